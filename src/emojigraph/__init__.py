@@ -1,0 +1,27 @@
+"""Learn what emojis mean in your posts, and predict with them."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from emojigraph.errors import InputError
+
+if TYPE_CHECKING:
+    from emojigraph.api import inspect, load, pretrain, read, tokenize, train
+    from emojigraph.models.model import Model
+    from emojigraph.pretraining.embeddings import Embeddings
+    from emojigraph.pretraining.recipes import Recipe
+
+__all__ = ["Embeddings", "InputError", "Model", "Recipe", "inspect", "load", "pretrain", "read", "tokenize", "train"]
+
+_HOMES = {"Model": "models.model", "Embeddings": "pretraining.embeddings", "Recipe": "pretraining.recipes"}
+
+
+def __getattr__(name: str) -> Any:
+    """Names load on first use, so that `import emojigraph` costs nothing."""
+    if name not in __all__:
+        raise AttributeError(f"module 'emojigraph' has no attribute {name!r}")
+    return getattr(import_module(f"emojigraph.{_HOMES.get(name, 'api')}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

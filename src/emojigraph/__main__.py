@@ -1,0 +1,3 @@
+from emojigraph.cli import main
+
+main()

@@ -1,0 +1,173 @@
+"""The public calls. Each turns what a user passes into the pipeline's own types, and imports only what it needs."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from emojigraph.errors import InputError, require
+from emojigraph.progress import log
+from emojigraph.storage.files import PathLike
+from emojigraph.tables.table import Source, Table, as_posts, as_table, is_one_post
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.tokenizer import tokenizer_for
+
+if TYPE_CHECKING:
+    from emojigraph.models.model import Model
+    from emojigraph.pretraining.embeddings import Embeddings
+    from emojigraph.pretraining.recipes import Recipe
+
+_PREVIEW_ROWS = 5
+
+
+def table_of(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+    """Read posts, and log what was skipped or left blank."""
+    table = as_table(source, text, encoding)
+    for note in [] if table is source else table.notes:
+        log.warning("%s", note if note.startswith(tuple(table.source.split(", "))) else f"{table.source}: {note}")
+    return table
+
+
+def read(source: Source, *, text: str | None = None, encoding: str | None = None) -> pl.DataFrame:
+    """Posts as a table: a parsed column for each role that was found, then the source's own columns."""
+    return table_of(source, text, encoding).to_frame()
+
+
+def inspect(source: Source, *, text: str | None = None, encoding: str | None = None) -> dict[str, Any]:
+    """How a source is read: its rows, each role's column, the first rows as parsed, and what was skipped."""
+    table = as_table(source, text, encoding)
+    preview = table.parsed.head(_PREVIEW_ROWS).with_columns(pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S"))
+    return {
+        "rows": len(table),
+        "columns": table.roles,
+        "other_columns": [name for name in table.original.columns if name not in table.roles.values()],
+        "empty_texts": int((table.texts.str.strip_chars() == "").sum()),
+        "preview": preview.to_dicts(),
+        "notes": table.notes,
+    }
+
+
+def tokenize(posts: Source) -> Any:
+    """A `Post` for one string, or a sequence of them for several posts."""
+    batch = tokenizer_for(Lexicon())(as_posts(posts).texts)
+    return batch[0] if is_one_post(posts) else batch
+
+
+def load(name: PathLike) -> Any:
+    """A saved `Model` or saved `Embeddings`, from a folder or by the name of something that ships."""
+    from emojigraph.models import model
+
+    return model.load(name)
+
+
+def pretrain(
+    posts: Source,
+    *,
+    recipe: "str | Recipe" = "default",
+    backbone: str | None = None,
+    steps: int | None = None,
+    objectives: str | Sequence[str] | None = None,
+    max_emojis: int | None = None,
+    window: int | None = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int | None = None,
+    device: str | None = None,
+    output: PathLike | None = None,
+) -> "Embeddings":
+    """Learn emoji, word and text vectors from unlabelled posts.
+
+    With `output`, the vectors are saved there, and an interrupted run goes on from its checkpoint when called again.
+    """
+    require("train")
+    from emojigraph.pretraining import embeddings, run
+    from emojigraph.pretraining.recipes import recipe_named
+    from emojigraph.text.terms import terms_of
+
+    changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
+    chosen = recipe_named(recipe, objectives=_names(objectives), **changes)
+    destination = _destination(output, embeddings.KIND)
+    table = table_of(posts, text, encoding)
+    terms = terms_of(table.texts, Lexicon())
+    if not len(terms.ids):
+        raise InputError(f"{table.source} has no text to learn from. Name the posts' column with --text.")
+    vectors = run.pretrain(terms, chosen, device, destination)
+    if destination:
+        vectors.save(destination)
+    return vectors
+
+
+def train(
+    posts: Source,
+    target: str,
+    *,
+    task: str | None = None,
+    corpus: Source | None = None,
+    embeddings: "Embeddings | PathLike | None" = None,
+    test: Source | None = None,
+    recipe: "str | Recipe" = "default",
+    blocks: str | Sequence[str] | None = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    output: PathLike | None = None,
+) -> "Model":
+    """Pre-train on the posts, fit a predictor of `target`, and score it on rows that were held out.
+
+    `corpus` adds unlabelled posts to the pre-training, and `embeddings` takes its place. `test` holds the rows to score
+    on. With `output`, the model and its report are saved there.
+    """
+    require("train")
+    from emojigraph.features.blocks import DEFAULT_BLOCKS
+    from emojigraph.models import model
+    from emojigraph.models.settings import Settings
+    from emojigraph.pretraining.embeddings import as_embeddings
+    from emojigraph.pretraining.recipes import recipe_named
+
+    settings = Settings(
+        target, task, _names(blocks) or DEFAULT_BLOCKS, recipe_named(recipe, seed=seed), Lexicon(), seed, device
+    )
+    destination = _destination(output, model.KIND)
+    vectors = None if embeddings is None else as_embeddings(embeddings)
+    table = table_of(posts, text, encoding)
+    table.column(target)  # a mistyped target should not wait for torch to load
+    tables = [None if other is None else _companion(other, text, encoding) for other in (corpus, test)]
+
+    from emojigraph.models import dataset, training
+    from emojigraph.reports.training import emoji_verdict, render
+
+    trained, findings = training.train(dataset.prepare(table, settings, *tables), settings, vectors, destination)
+    trained = replace(trained, report=render(trained, findings, table))
+    for note in findings.notes:
+        log.warning("%s", note)
+    log.info("Held out: %s", findings.held_out)
+    log.info("A majority guess scores %.3f. %s", findings.majority.score.value, emoji_verdict(findings.without_emojis))
+    if destination:
+        trained.save(destination)
+    return trained
+
+
+def _companion(source: Source, text: str | None, encoding: str | None) -> Table:
+    """A corpus or a test file, which need not name its text column as the main file does."""
+    try:
+        return table_of(source, text, encoding)
+    except InputError:
+        if text is None:
+            raise
+        return table_of(source, None, encoding)
+
+
+def _destination(output: PathLike | None, kind: str) -> Path | None:
+    """Checked before the work starts, so that an hour's run cannot end in a refusal."""
+    from emojigraph.storage.folder import check_destination
+
+    return None if output is None else check_destination(output, kind)
+
+
+def _names(listed: str | Sequence[str] | None) -> tuple[str, ...] | None:
+    if isinstance(listed, str):
+        listed = listed.replace("，", ",").split(",")
+    return None if listed is None else tuple(dict.fromkeys(filter(None, map(str.strip, listed))))

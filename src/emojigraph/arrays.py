@@ -1,0 +1,60 @@
+"""Ragged arrays: many rows of different lengths, held as flat values and row offsets."""
+
+from collections import defaultdict
+from itertools import count
+from typing import Any, TypeVar
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from scipy import sparse
+
+Ints = NDArray[np.integer[Any]]
+Floats = NDArray[np.floating[Any]]
+Flags = NDArray[np.bool_]
+Item = TypeVar("Item")
+
+
+def offsets_of(lengths: ArrayLike) -> Ints:
+    """Where each row starts, and where the last one ends."""
+    lengths = np.asarray(lengths)
+    offsets = np.zeros(len(lengths) + 1, np.int64)
+    lengths.cumsum(out=offsets[1:], dtype=np.int64)
+    return offsets
+
+
+def owners(offsets: Ints) -> Ints:
+    """The row of each flat value."""
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
+
+
+def gather(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
+    """The flat positions of the values in `rows`, and the offsets of those rows laid end to end."""
+    starts = offsets[rows]
+    lengths = offsets[1:][rows] - starts
+    gathered = offsets_of(lengths)
+    index = np.int32 if max(offsets[-1], gathered[-1]) < 2**31 else np.int64
+    positions: Ints = np.subtract(starts, gathered[:-1], dtype=index).repeat(lengths)
+    positions += np.arange(gathered[-1], dtype=index)
+    return positions, gathered
+
+
+def number(items: list[Item]) -> tuple[list[Item], Ints]:
+    """The distinct items in order of first use, and the index of each item among them."""
+    index: defaultdict[Item, int] = defaultdict(count().__next__)
+    ids = np.fromiter(map(index.__getitem__, items), np.int32, len(items))
+    return list(index), ids
+
+
+def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
+    """Rows of column numbers as a sparse matrix of ones. Columns from `width` on are left out."""
+    known = columns < width
+    kept = columns[known]
+    starts = offsets_of(known)[offsets].astype(kept.dtype if len(kept) < 2**31 else np.int64)
+    return sparse.csr_array((np.ones(len(kept), np.float32), kept, starts), (len(offsets) - 1, width))
+
+
+def unit(vectors: Floats) -> Floats:
+    """Each row at length one. A row of zeros stays so."""
+    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
+    scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
+    return scaled

@@ -1,0 +1,83 @@
+"""Commands that train."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from emojigraph.cli.options import Device, Encoding, Files, Folder, RecipeName, Seed, Text
+
+
+def train(
+    files: Files,
+    target: Annotated[str, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")],
+    output: Folder,
+    task: Annotated[str | None, Option(metavar="label|popularity", help="Default: follows from the target.")] = None,
+    corpus: Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")] = None,
+    embeddings: Annotated[
+        str | None, Option(metavar="VECTORS", help="Use these vectors instead of pre-training.")
+    ] = None,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")
+    ] = None,
+    recipe: RecipeName = "default",
+    text: Text = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    device: Device = None,
+) -> None:
+    """Train a predictor, and write it with a report on how much the emojis helped."""
+    from emojigraph import api
+    from emojigraph.models.model import REPORT
+
+    api.train(
+        [Path(file) for file in files],
+        target,
+        task=task,
+        corpus=corpus or None,
+        embeddings=embeddings,
+        test=test,
+        recipe=recipe,
+        text=text,
+        encoding=encoding,
+        seed=seed,
+        device=device,
+        output=output,
+    )
+    print(f"Report: {Path(output) / REPORT}")
+
+
+def pretrain(
+    files: Files,
+    output: Folder,
+    recipe: RecipeName = "default",
+    backbone: Annotated[str | None, Option(metavar="NAME", help="A transformer to start posts and words from.")] = None,
+    steps: Annotated[int | None, Option(metavar="N", help="Default: the recipe's, sized to the corpus.")] = None,
+    objectives: Annotated[
+        str | None, Option(metavar="NAME,...", help="Some of post,word,emoji,post-emoji,post-word,word-emoji.")
+    ] = None,
+    max_emojis: Annotated[int | None, Option(metavar="K", help="Keep the K most frequent emojis.")] = None,
+    window: Annotated[int | None, Option(metavar="N", help="Link an emoji to N words on each side.")] = None,
+    text: Text = None,
+    encoding: Encoding = None,
+    seed: Seed = 0,
+    device: Device = None,
+) -> None:
+    """Learn emoji, word and text vectors from unlabelled posts. Run it again to resume."""
+    from emojigraph import api
+
+    vectors = api.pretrain(
+        [Path(file) for file in files],
+        recipe=recipe,
+        backbone=backbone,
+        steps=steps,
+        objectives=objectives,
+        max_emojis=max_emojis,
+        window=window,
+        text=text,
+        encoding=encoding,
+        seed=seed,
+        device=device,
+        output=output,
+    )
+    print(f"Saved vectors of {len(vectors.emojis):,} emojis and {len(vectors.words):,} words in {output}")

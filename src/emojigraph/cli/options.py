@@ -1,0 +1,51 @@
+"""The arguments and options that several commands share."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument, Option
+
+from emojigraph.errors import InputError
+from emojigraph.progress import log
+
+if TYPE_CHECKING:
+    from emojigraph.tables.table import Table
+
+_FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text"
+
+Files = Annotated[list[str], Argument(metavar="FILE...", help=f"Posts, as {_FORMATS}.")]
+FilesOrInput = Annotated[
+    list[str] | None,
+    Argument(metavar="[FILE]...", help=f"Posts, as {_FORMATS}. With none, a post a line on standard input."),
+]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder written by train.")]
+VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written by pretrain or train, or base.")]
+Text = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds the posts.")]
+Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, such as gb18030.")]
+Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same input and seed give the same result.")]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu or cuda. Default: the best present.")]
+RecipeName = Annotated[str, Option(metavar="default|paper", help="The pre-training settings.")]
+AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
+Results = Annotated[
+    str | None,
+    Option(
+        "--output", "-o", metavar="FILE", help="Write the input's columns and the results to .csv, .xlsx or .parquet."
+    ),
+]
+
+
+def posts_from(files: list[str] | None, text: str | None, encoding: str | None) -> "Table":
+    from pathlib import Path
+
+    from emojigraph.api import table_of
+    from emojigraph.tables.formats import decode, from_lines
+    from emojigraph.tables.table import from_sheet
+
+    if files and files != ["-"]:
+        return table_of([Path(file) for file in files], text, encoding)
+    if text is not None:
+        raise InputError("Standard input holds one post a line, and has no columns. Drop --text, or name a file.")
+    if sys.stdin.isatty():
+        log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")
+    return from_sheet(from_lines(decode(sys.stdin.buffer.read(), "Standard input", encoding)), "Standard input")

@@ -1,0 +1,74 @@
+"""Commands that use a trained model."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, ModelName, Results, Text, posts_from
+from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
+from emojigraph.errors import InputError
+from emojigraph.progress import log
+
+if TYPE_CHECKING:
+    from emojigraph.models.model import Model
+
+
+def _load(name: str) -> "Model":
+    from emojigraph.models.model import Model, load
+
+    model = load(name)
+    if not isinstance(model, Model):
+        raise InputError(f"{name} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {name}")
+    return model
+
+
+def predict(
+    name: ModelName, files: FilesOrInput = None, output: Results = None, text: Text = None, encoding: Encoding = None
+) -> None:
+    """Predict each post's label, with probabilities."""
+    from emojigraph.tables import results
+
+    model = _load(name)
+    if output:
+        results.check_results_path(output)
+    table = posts_from(files, text, encoding)
+    if output:
+        results.write(results.beside(table.original, model.predict_frame(table)), output)
+        log.info("Wrote %s rows to %s", f"{len(table):,}", output)
+    elif to_terminal():
+        shown = table.take(slice(TERMINAL_ROWS))
+        rows = zip(shown.rows, model.predict(shown), shown.texts, strict=True)
+        cells = ((row, p.label, p.probabilities[p.label], post) for row, p, post in rows)
+        print_table(["row", "label", "probability", "text"], cells, len(table))
+    else:
+        print_lines({"row": row} | result for row, result in zip(table.rows, model.predict(table), strict=True))
+
+
+def evaluate(
+    name: ModelName,
+    files: Files,
+    as_json: AsJson = False,
+    errors: Annotated[str | None, Option(metavar="FILE", help="Write the mistakes, most confident first.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="COLUMN", help="The true values, if named unlike in training.")
+    ] = None,
+    text: Text = None,
+    encoding: Encoding = None,
+) -> None:
+    """Score a model on labelled posts, with 95% intervals."""
+    from emojigraph.tables import results
+
+    model, table = _load(name), posts_from(files, text, encoding)
+    if errors:
+        results.write(model.mistakes(table, target), errors)
+    scores = model.evaluate(table, target)
+    for note in scores.notes:
+        log.warning("%s", note)
+    if as_json:
+        return print_json(scores.to_dict())
+    print(f"{scores.rows:,} rows", end="\n\n")
+    print_table(["metric", "score", "from", "to"], [(n, s.value, s.low, s.high) for n, s in scores.metrics.items()])
+    print()
+    print_table(
+        ["class", *next(iter(scores.classes.values()))], [(n, *row.values()) for n, row in scores.classes.items()]
+    )

@@ -1,0 +1,18 @@
+"""Mistakes that the user can mend, told in a line or two."""
+
+from importlib.util import find_spec
+
+_EXTRAS = {
+    "train": ("torch", "sklearn"),
+    "transformers": ("torch", "sklearn", "transformers"),
+}
+
+
+class InputError(ValueError):
+    """A file, option or value is wrong. The message names it, and the fix."""
+
+
+def require(extra: str) -> None:
+    """Stop with an install hint unless the packages of an extra are present."""
+    if not all(find_spec(module) for module in _EXTRAS[extra]):
+        raise InputError(f'This needs the {extra} extra. In the emojigraph folder, run: pip install ".[{extra}]"')

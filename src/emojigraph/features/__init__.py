@@ -1,0 +1,1 @@
+"""Blocks of features, one to a file. `blocks` lists them."""

@@ -1,0 +1,87 @@
+"""What a block of features is, and what it is computed from."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Protocol, Self
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from emojigraph.arrays import Floats, Ints
+from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.storage.folder import State
+from emojigraph.text.terms import Terms
+
+Factors = list["sparse.csr_array | Floats"]
+"""Matrices whose product has a row per post and a column per feature.
+
+Posts × terms times terms × features is far smaller than the product, since each distinct term is worked out once.
+"""
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """All that a predictor may see of some posts."""
+
+    terms: Terms
+    columns: pl.DataFrame | None = None
+    """The other columns that the user allowed."""
+
+    def __len__(self) -> int:
+        return len(self.terms)
+
+    def take(self, rows: Ints) -> "Inputs":
+        return Inputs(self.terms.take(rows), None if self.columns is None else self.columns[rows])
+
+    def without_emojis(self) -> "Inputs":
+        return replace(self, terms=self.terms.without_emojis)
+
+    @cached_property
+    def present(self) -> sparse.csr_array:
+        """Posts × terms: one where the post has the term."""
+        return self.terms.presence()
+
+
+class Block(Protocol):
+    @classmethod
+    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
+        """Learn the block from training rows, and give their features. targets: (rows, classes), rows summing to one."""
+
+    def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors: ...
+
+    def state(self) -> State: ...
+
+    @classmethod
+    def restore(cls, state: State) -> Self: ...
+
+
+@dataclass(frozen=True, eq=False)
+class Measures:
+    """A block of a few numbers about each post, brought to one scale. A subclass says how they are measured."""
+
+    mean: Floats
+    scale: Floats
+
+    STRENGTH = 0.1
+    """A measure's spread, beside the n-grams' length of one."""
+
+    @staticmethod
+    def measure(inputs: Inputs) -> Floats:
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
+        values = cls.measure(inputs).astype(np.float32)
+        block = cls(values.mean(0), cls.STRENGTH / (values.std(0) + np.float32(0.1)))
+        return block, [(values - block.mean) * block.scale]
+
+    def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
+        return [(self.measure(inputs).astype(np.float32) - self.mean) * self.scale]
+
+    def state(self) -> State:
+        return State({}, {"mean": self.mean, "scale": self.scale})
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        return cls(**state.arrays)

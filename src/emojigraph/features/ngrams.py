@@ -1,0 +1,127 @@
+"""Word and character n-grams, weighted by rarity and by how unevenly they fall among the classes."""
+
+from dataclasses import dataclass
+from typing import ClassVar, Self
+
+import numpy as np
+from scipy import sparse
+
+from emojigraph.arrays import Floats, Ints, count_matrix
+from emojigraph.features.block import Factors, Inputs
+from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.storage.folder import State
+from emojigraph.text import grams
+from emojigraph.text.grams import Grams, Index
+from emojigraph.text.terms import Terms
+
+_MOST_FEATURES = 250_000
+_LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
+
+
+@dataclass(frozen=True, eq=False)
+class NGrams:
+    """A post's features are its n-grams' rarities, scaled to length one, each then multiplied by its boost."""
+
+    index: Index
+    rarity: Floats
+    boost: Floats
+
+    PER_TERM: ClassVar[bool]
+    """Whether `grams` has a row for each distinct term, rather than for each post."""
+    LENGTH: ClassVar[float]
+
+    @staticmethod
+    def grams(terms: Terms) -> Grams:
+        raise NotImplementedError
+
+    @classmethod
+    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
+        keys, offsets = cls.grams(inputs.terms)
+        distinct, columns = np.unique(keys, return_inverse=True)
+        by_row = inputs.present.T @ targets if cls.PER_TERM else targets
+        by_class = count_matrix(columns.astype(np.int32), offsets, len(distinct)).T @ by_row
+        posts = by_class.sum(1) * (distinct != 0)
+        kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), _MOST_FEATURES)])
+        rarity = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))
+        block = cls(Index(distinct[kept]), _short(rarity), _short(_boost(by_class[kept])))
+        renumbered = np.full(len(distinct), len(kept), np.int32)
+        renumbered[kept] = np.arange(len(kept))
+        return block, block._factors(inputs, renumbered[columns], offsets)
+
+    def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
+        keys, offsets = self.grams(inputs.terms)
+        return self._factors(inputs, self.index.find(keys), offsets)
+
+    def _factors(self, inputs: Inputs, columns: Ints, offsets: Ints) -> Factors:
+        matrix = count_matrix(columns, offsets, len(self.index))
+        rarity = self.rarity.take(matrix.indices)
+        squares = np.add.reduceat(np.append(rarity * rarity, np.float32(0)), matrix.indptr[:-1]) * (
+            np.diff(matrix.indptr) > 0
+        )
+        matrix.data = rarity * self.boost.take(matrix.indices)
+        if not self.PER_TERM:
+            matrix.data *= self._scales(squares).repeat(np.diff(matrix.indptr))
+            return [matrix]
+        # An n-gram that two terms of a post share counts as two in its length, which lets terms be worked out alone.
+        present = inputs.present
+        scales = self._scales(present @ squares).repeat(np.diff(present.indptr))
+        return [sparse.csr_array((scales, present.indices, present.indptr), present.shape), matrix]
+
+    def _scales(self, squares: Floats) -> Floats:
+        return self.LENGTH / np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+
+    def state(self) -> State:
+        weights = np.stack([self.rarity, self.boost]).astype(np.float16)
+        return State({}, {"keys": self.index.keys, "weights": weights})
+
+    @classmethod
+    def restore(cls, state: State) -> Self:
+        return cls(Index(state.arrays["keys"]), *state.arrays["weights"].astype(np.float32))
+
+
+def _short(values: Floats) -> Floats:
+    """Rounded as they will be saved, so that a loaded model predicts as the trained one did."""
+    return values.astype(np.float16).astype(np.float32)
+
+
+def _boost(by_class: Floats) -> Floats:
+    """The square root of the spread of each n-gram's naive Bayes log-odds, at a mean square of one."""
+    if not by_class.size:
+        return np.zeros(0, np.float32)
+    by_class = by_class[:, by_class.any(0)]
+    prior = by_class.sum(0) / by_class.sum()
+    odds = np.log(by_class / prior + len(prior))
+    spread = np.sqrt((odds - (odds @ prior)[:, None]) ** 2 @ prior) + 0.05
+    return np.sqrt(spread / np.average(spread, weights=by_class.sum(1)))
+
+
+class Words(NGrams):
+    """Words, emojis, hashtags and punctuation."""
+
+    PER_TERM, LENGTH = True, 0.75
+
+    @staticmethod
+    def grams(terms: Terms) -> Grams:
+        return Grams(terms.hashes, np.arange(len(terms.names) + 1))
+
+
+class Pairs(NGrams):
+    """Two terms in a row."""
+
+    PER_TERM, LENGTH = False, 0.75
+
+    @staticmethod
+    def grams(terms: Terms) -> Grams:
+        return Grams(grams.runs(terms.hashes[terms.ids], terms.offsets, 2), terms.offsets)
+
+
+class Characters(NGrams):
+    """Runs of one to four characters within a term."""
+
+    PER_TERM, LENGTH = True, 1.0
+
+    @staticmethod
+    def grams(terms: Terms) -> Grams:
+        points, offsets = grams.letters([f" {name[:_LONGEST_TERM]} " for name in terms.names])
+        keys = np.stack([grams.runs(grams.letter_keys(points), offsets, length) for length in (1, 2, 3, 4)], 1)
+        return Grams(keys.ravel(), 4 * offsets)

@@ -1,0 +1,1 @@
+"""Targets, splits, learners and metrics, and the `Model` that they make."""

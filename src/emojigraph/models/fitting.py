@@ -1,0 +1,135 @@
+"""Fit a predictor, and choose its regularisation and class weighting on held-out training rows."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from emojigraph.arrays import Floats, Ints
+from emojigraph.features.block import Inputs
+from emojigraph.features.blocks import BLOCKS
+from emojigraph.models.linear import Problem
+from emojigraph.models.metrics import label_scores
+from emojigraph.models.predictor import Predictor, linear_scores, softmax
+from emojigraph.models.splits import Groups, folds
+from emojigraph.pretraining.embeddings import Embeddings
+
+_PENALTIES = (12.0, 4.0, 1.3, 0.4, 0.13)
+_SHARPNESS = np.geomspace(0.25, 16, 25)
+_PRIORS = np.linspace(0, 1, 11)
+_FOLDS = 5
+_TELLING_ROWS = 500
+_ENOUGH_ROWS, _ENOUGH_UNITS = 6000, 300  # held out; more would not change the choice
+
+
+@dataclass(frozen=True)
+class Choice:
+    penalty: float = 1.3
+    sharpness: float = 1.0
+    """Multiplies the scores, so that probabilities mean what they say."""
+    prior: float = 0.3
+    """The class weighting: at 0 all classes count alike, and at 1 each counts by its number of rows."""
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    inputs: Inputs
+    targets: Floats
+    """(rows, classes), each row summing to one."""
+    groups: Groups
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    def take(self, rows: Ints) -> "Examples":
+        return Examples(self.inputs.take(rows), self.targets[rows], self.groups.take(rows))
+
+    @property
+    def class_weights(self) -> Floats:
+        """The inverse of each class's count (equation 8), capped so that a stray label cannot rule the fit."""
+        counts = self.targets.sum(0)
+        weights = 1 / np.maximum(counts, counts.mean() / 10)
+        return weights * (counts.sum() / (weights @ counts))
+
+
+class _Fit:
+    """The features of some training rows, and the weights last fitted to them."""
+
+    def __init__(self, examples: Examples, vectors: Embeddings, blocks: Sequence[str]) -> None:
+        fitted = {name: BLOCKS[name].fit(examples.inputs, examples.targets, vectors) for name in blocks}
+        self.blocks = {name: block for name, (block, _) in fitted.items()}
+        self._problem = Problem([factors for _, factors in fitted.values()])
+        self._targets = examples.targets * examples.class_weights
+        self._weights: Floats | None = None
+
+    def solve(self, penalty: float) -> tuple[list[Floats], Floats]:
+        """Each block's weights, and the bias."""
+        self._weights = self._problem.fit(self._targets, penalty, self._weights)
+        *weights, bias = np.split(self._weights, np.cumsum(self._problem.widths))
+        return weights, bias[0]
+
+
+def fit(examples: Examples, vectors: Embeddings, blocks: Sequence[str], choice: Choice) -> Predictor:
+    fitting = _Fit(examples, vectors, blocks)
+    weights, bias = fitting.solve(choice.penalty)
+    rounded = [(choice.sharpness * part).astype(np.float16).astype(np.float32) for part in weights]
+    bias = choice.sharpness * bias - choice.prior * np.log(examples.class_weights)
+    return Predictor(fitting.blocks, dict(zip(blocks, rounded, strict=True)), bias.astype(np.float32))
+
+
+def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed: int) -> Choice:
+    """Cross-validate: the penalty and the sharpness by likelihood, which is steadier than F1, then the prior by F1."""
+    weights, penalties = examples.class_weights, _PENALTIES
+    paths, held_rows = [], np.zeros(0, np.int64)
+    for train, held in folds(examples.groups, examples.targets.argmax(1), _FOLDS, seed):
+        may_stop = not paths and len(held) >= _TELLING_ROWS
+        paths.append(_path(examples.take(train), examples.take(held), vectors, blocks, penalties, may_stop))
+        penalties, held_rows = penalties[: len(paths[0])], np.append(held_rows, held)
+        if len(held_rows) >= _ENOUGH_ROWS and len(np.unique(examples.groups.units[held_rows])) >= _ENOUGH_UNITS:
+            break
+    if not paths:
+        return Choice()
+    targets, pooled = examples.targets[held_rows], [np.vstack(scores) for scores in zip(*paths, strict=True)]
+    _, sharpness, best = min((*_calibrated(scores, targets * weights), i) for i, scores in enumerate(pooled))
+    penalty, scores = penalties[best], pooled[best]
+    prior = max(_PRIORS, key=lambda prior: _smooth_f1(sharpness * scores - prior * np.log(weights), targets))
+    return Choice(penalty, round(sharpness, 3), round(float(prior), 3))
+
+
+def _path(
+    train: Examples,
+    held: Examples,
+    vectors: Embeddings,
+    blocks: Sequence[str],
+    penalties: Sequence[float],
+    may_stop: bool,
+) -> list[Floats]:
+    """Held-out scores at each penalty, each fit starting from the one before. It may stop once they get worse."""
+    fitting = _Fit(train, vectors, blocks)
+    features = [block.transform(held.inputs, vectors) for block in fitting.blocks.values()]
+    path, losses = [], []
+    for penalty in penalties:
+        path.append(linear_scores(features, *fitting.solve(penalty)))
+        losses.append(_calibrated(path[-1], held.targets * train.class_weights)[0])
+        if may_stop and losses[-1] > min(losses):
+            break
+    return path
+
+
+def _calibrated(scores: Floats, targets: Floats) -> tuple[float, float]:
+    """The least log loss that any sharpness gives, and that sharpness."""
+    return min((_log_loss(sharpness * scores, targets), float(sharpness)) for sharpness in _SHARPNESS)
+
+
+def _log_loss(scores: Floats, targets: Floats) -> float:
+    # As in Platt's scaling, a few rows cannot prove certainty: one row's worth of doubt is spread over all.
+    doubt = 1 / (len(targets) + 2)
+    softened = (1 - doubt) * targets + doubt * targets.mean(1, keepdims=True)
+    return float(-(softened * np.log(softmax(scores) + 1e-30)).sum() / len(targets))
+
+
+def _smooth_f1(scores: Floats, targets: Floats) -> float:
+    """The mean of weighted and macro F1, with near ties shared, so that no single row decides."""
+    picks = softmax(8 * scores)
+    metrics = label_scores(np.concatenate([(picks * targets).sum(0), targets.sum(0), picks.sum(0)]))
+    return float(metrics["weighted_f1"] + metrics["macro_f1"]) / 2

@@ -1,0 +1,75 @@
+"""Splits that keep the copies of a text, and the posts of an author, on one side."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+from scipy.sparse.csgraph import connected_components
+
+from emojigraph.arrays import Flags, Ints
+
+
+@dataclass(frozen=True)
+class Groups:
+    """For each row, a number for its text and one for its author. A row with no author is its text's own."""
+
+    texts: Ints
+    authors: Ints | None
+
+    @classmethod
+    def of(cls, fingerprints: Ints, authors: pl.Series | None) -> "Groups":
+        texts = np.unique(fingerprints, return_inverse=True)[1]
+        if authors is None or not authors.count():
+            return cls(texts, None)
+        ranks = authors.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
+        return cls(texts, np.unique(np.where(ranks > 0, ranks, -1 - texts), return_inverse=True)[1])
+
+    def take(self, rows: Ints) -> "Groups":
+        return Groups(self.texts[rows], None if self.authors is None else self.authors[rows])
+
+    @property
+    def by_author(self) -> bool:
+        return self.authors is not None and bool((self.authors != self.authors[0]).any())
+
+    @property
+    def units(self) -> Ints:
+        """What is independent of the rest, numbered from 0: authors if there are several, else texts."""
+        source = self.authors if self.authors is not None and self.by_author else self.texts
+        return np.unique(source, return_inverse=True)[1]
+
+
+def _bundles(groups: Groups) -> Ints:
+    """Rows that go together: an author's, joined with those of authors who share a text while that stays small."""
+    units = groups.units
+    size = int(units.max()) + 1
+    links = sparse.coo_array((np.ones(len(units)), (units, size + groups.texts)), (size + groups.texts.max() + 1,) * 2)
+    joined = np.unique(connected_components(links, directed=False)[1][units], return_inverse=True)[1]
+    return joined if np.bincount(joined).max() <= max(0.1 * len(units), np.bincount(units).max()) else units
+
+
+def folds(groups: Groups, strata: Ints, count: int, seed: int) -> list[tuple[Ints, Ints]]:
+    """Up to `count` pairs of training rows and held-out rows, with even sizes and an even mix of strata.
+
+    Where stock phrases tie most authors together, authors are split anyway, and a held-out row whose text also stands
+    in the training rows is on neither side.
+    """
+    bundles = _bundles(groups)
+    sizes = np.bincount(bundles)
+    stratum = np.zeros(len(sizes), np.int64)
+    stratum[bundles] = strata
+    shuffled = np.random.default_rng(seed).permutation(len(sizes))
+    # Large bundles go first, each to the emptiest fold, and small ones fill the gaps stratum by stratum.
+    order = np.lexsort((shuffled, stratum, np.where(sizes > len(bundles) / count / 20, -sizes, 0)))
+    fold_of, loads = np.zeros(len(sizes), np.int64), [0] * count
+    for bundle, size in zip(order.tolist(), sizes[order].tolist(), strict=True):
+        fold_of[bundle] = emptiest = loads.index(min(loads))
+        loads[emptiest] += size
+    pairs = [_sides(groups, fold_of[bundles] == fold) for fold in np.random.default_rng(seed).permutation(count)]
+    pairs = [(train, held) for train, held in pairs if len(train) and len(held)]
+    # With a few unequal authors the folds are unequal too, and the one nearest to its due size comes first.
+    return sorted(pairs, key=lambda pair: max(abs(np.log(len(pair[1]) * count / len(bundles))), 0.4))
+
+
+def _sides(groups: Groups, held: Flags) -> tuple[Ints, Ints]:
+    return np.flatnonzero(~held), np.flatnonzero(held & ~np.isin(groups.texts, groups.texts[~held]))

@@ -1,0 +1,47 @@
+"""A run's state on disk, so that an interrupted run goes on where it stopped."""
+
+import json
+import time
+from pathlib import Path
+from typing import Any
+
+import safetensors
+import safetensors.torch
+from torch import Tensor
+
+from emojigraph.storage.files import atomic
+
+_EVERY = 10.0  # seconds
+_TIME_SHARE = 0.03
+
+
+class Checkpoint:
+    """`fingerprint` names the input and the settings, so that no run resumes from another's state."""
+
+    def __init__(self, destination: Path | None, fingerprint: str) -> None:
+        self._path = destination and destination.with_name(f"{destination.name}.{fingerprint[:12]}.checkpoint")
+        self._due = time.monotonic() + _EVERY
+
+    def load(self) -> tuple[dict[str, Tensor], Any] | None:
+        if not (self._path and self._path.exists()):
+            return None
+        try:
+            with safetensors.safe_open(self._path, "pt") as file:
+                return {name: file.get_tensor(name) for name in file.keys()}, json.loads(file.metadata()["log"])  # noqa: SIM118
+        except safetensors.SafetensorError:
+            return None
+
+    @property
+    def is_due(self) -> bool:
+        return bool(self._path) and time.monotonic() > self._due
+
+    def save(self, tensors: dict[str, Tensor], log: Any) -> None:
+        if self._path:
+            started = time.monotonic()
+            with atomic(self._path) as part:
+                safetensors.torch.save_file(tensors, part, {"log": json.dumps(log)})
+            self._due = time.monotonic() + max(_EVERY, (time.monotonic() - started) / _TIME_SHARE)
+
+    def remove(self) -> None:
+        if self._path:
+            self._path.unlink(missing_ok=True)

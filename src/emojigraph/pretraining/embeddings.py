@@ -1,0 +1,166 @@
+"""Pre-trained vectors for emojis, words and any text."""
+
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from emojigraph.arrays import Floats, count_matrix, unit
+from emojigraph.errors import InputError
+from emojigraph.pretraining.text_vectors import Quantized, TextVectors
+from emojigraph.storage import folder
+from emojigraph.storage.files import PathLike, output
+from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.tables.table import Source, as_posts
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.meanings import description, stand_ins
+from emojigraph.text.terms import Terms, normal_word, terms_of
+from emojigraph.text.tokens import Kind
+
+KIND = "vectors"
+
+
+class Neighbour(NamedTuple):
+    token: str
+    similarity: float
+    kind: str
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Embeddings:
+    """Unit vectors for emojis and words in one space, and text vectors for posts."""
+
+    emojis: list[str]
+    emoji_table: Quantized
+    words: list[str]
+    word_table: Quantized
+    text: TextVectors
+    bridge: Floats
+    """Takes a text vector into the emojis' space, which another recipe may make wider."""
+    lexicon: Lexicon
+    emojis_seen: int
+    """How many of `emojis`, from the first, stood in the corpus. The others come from the starting vectors."""
+    record: dict[str, Any] = field(default_factory=dict)
+    """How the vectors were made: the recipe, the graph's size, the losses and the held-out link AUC."""
+
+    def __repr__(self) -> str:
+        return f"Embeddings({len(self.emojis):,} emojis, {len(self.words):,} words, {self.width} wide)"
+
+    @property
+    def width(self) -> int:
+        return int(self.bridge.shape[1])
+
+    @cached_property
+    def _emoji_rows(self) -> dict[str, int]:
+        return {emoji: row for row, emoji in enumerate(self.emojis)}
+
+    @cached_property
+    def _word_rows(self) -> dict[str, int]:
+        return {word: row for row, word in enumerate(self.words)}
+
+    def emoji_vectors(self, emojis: list[str], lexicon: Lexicon | None = None) -> Floats:
+        """Each emoji's vector. An unseen one falls back on its base form, and then on its name."""
+        lexicon, known = lexicon or self.lexicon, self._emoji_rows
+        rows = [
+            known[e] if e in known else next((known[s] for s in stand_ins(e, lexicon) if s in known), -1)
+            for e in emojis
+        ]
+        vectors = np.zeros((len(emojis), self.width), np.float32)
+        found = np.array(rows, int) >= 0
+        vectors[found] = self.emoji_table.floats[[row for row in rows if row >= 0]]
+        if not found.all():
+            names = [description(emoji, lexicon) for emoji, row in zip(emojis, rows, strict=True) if row < 0]
+            vectors[~found] = unit(self.text.encode(terms_of(names, lexicon)) @ self.bridge)
+        return vectors
+
+    def word_vectors(self, words: list[str]) -> Floats:
+        """Each word's vector, or zeros."""
+        padded = np.vstack([self.word_table.floats, np.zeros(self.width, np.float32)])
+        return padded[[self._word_rows.get(word, -1) for word in words]]
+
+    def emoji_sums(self, terms: Terms) -> Floats:
+        """The sum of each post's emoji vectors."""
+        used = terms.emojis
+        distinct, columns = np.unique(used.ids, return_inverse=True)
+        vectors = self.emoji_vectors([terms.names[i] for i in distinct], terms.lexicon)
+        return count_matrix(columns, used.offsets, len(distinct)) @ vectors
+
+    def embed(self, posts: Source) -> Floats:
+        """A row for each post: its text vector, then the sum of its emoji vectors, each of length one or zero."""
+        terms = terms_of(as_posts(posts).texts, self.lexicon)
+        return np.hstack([self.text.encode(terms), unit(self.emoji_sums(terms))])
+
+    def _name(self, token: str) -> tuple[str, bool]:
+        """A token as the vectors spell it, and whether it is an emoji."""
+        terms = terms_of([token], self.lexicon)
+        if len(terms.ids) == 1 and terms.kinds[terms.ids[0]] < Kind.WORD:
+            return terms.names[terms.ids[0]], True
+        return normal_word(token.strip()), False
+
+    def vector(self, token: str) -> Floats:
+        """The unit vector of an emoji, a word or a phrase."""
+        name, is_emoji = self._name(token)
+        if is_emoji:
+            vector = self.emoji_vectors([name])[0]
+        elif name in self._word_rows:
+            vector = self.word_table.floats[self._word_rows[name]]
+        else:
+            terms = terms_of([token], self.lexicon)
+            vector = (unit(self.text.encode(terms) @ self.bridge) + self.emoji_sums(terms))[0]
+        if not vector.any():
+            raise InputError(f'These vectors know nothing of "{token}". Try an emoji or a word from their posts.')
+        return unit(vector)
+
+    def similar(self, token: str, top: int = 10) -> list[Neighbour]:
+        """The `top` nearest emojis of the corpus, then the `top` nearest words, by cosine."""
+        vector, own = self.vector(token), self._name(token)[0]
+        emojis = self.emojis[: self.emojis_seen or None]
+        found = []
+        for kind, names, table in (("emoji", emojis, self.emoji_table), ("word", self.words, self.word_table)):
+            cosines = unit(table.floats[: len(names)]) @ vector
+            best = [i for i in np.argsort(-cosines, kind="stable")[: top + 1] if names[i] != own][:top]
+            found += [Neighbour(names[i], round(float(cosines[i]), 4), kind) for i in best]
+        return found
+
+    def export(self, path: PathLike) -> None:
+        """Write the emoji and word vectors in word2vec's text format. A space in a token becomes `_`."""
+        rows = dict(zip(self.words, self.word_table.floats, strict=True))
+        rows = dict(zip(self.emojis, self.emoji_table.floats, strict=True)) | {
+            word: vector for word, vector in rows.items() if word not in self._emoji_rows
+        }
+        with output(path) as part, part.open("w", encoding="utf-8", newline="\n") as file:
+            file.write(f"{len(rows)} {self.width}\n")
+            line = "%s" + " %.5f" * self.width + "\n"
+            file.writelines(line % ("_".join(token.split()), *vector.tolist()) for token, vector in rows.items())
+
+    def save(self, path: PathLike) -> None:
+        folder.save(path, KIND, self.state())
+
+    def state(self) -> State:
+        settings = {"lexicon": asdict(self.lexicon), "emojis_seen": self.emojis_seen, "record": self.record}
+        arrays = {"emojis": pack_strings(self.emojis), "words": pack_strings(self.words), "bridge": self.bridge}
+        state = State(settings, arrays).with_part("text", self.text.state())
+        return state.with_part("emoji_table", self.emoji_table.state()).with_part("word_table", self.word_table.state())
+
+    @classmethod
+    def restore(cls, state: State) -> "Embeddings":
+        return cls(
+            unpack_strings(state.arrays["emojis"]),
+            Quantized.restore(state.part("emoji_table")),
+            unpack_strings(state.arrays["words"]),
+            Quantized.restore(state.part("word_table")),
+            TextVectors.restore(state.part("text")),
+            state.arrays["bridge"],
+            Lexicon.restore(state.settings["lexicon"]),
+            state.settings["emojis_seen"],
+            state.settings["record"],
+        )
+
+
+def as_embeddings(source: "Embeddings | PathLike") -> Embeddings:
+    """Vectors as they are, or from a folder of vectors or of a model."""
+    if isinstance(source, Embeddings):
+        return source
+    state = folder.load(source)
+    return Embeddings.restore(state if state.settings["kind"] == KIND else state.part("embeddings"))

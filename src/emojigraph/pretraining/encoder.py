@@ -1,0 +1,40 @@
+"""A two-layer graph isomorphism network (GIN) over fixed fan-out samples."""
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional as F
+
+from emojigraph.graph.sampler import Subgraphs
+
+
+class Encoder(nn.Module):
+    """h'(v) = MLP(h(v) + Σ h(u)), over the sampled neighbours u of v, twice; the root's result is the sample's vector.
+
+    Only the rows that reach the root are computed: the first layer for the root and its neighbours, the second for
+    the root alone.
+    """
+
+    def __init__(self, inputs: int, width: int | None) -> None:
+        """With no `width`, the output is added to the root's features and starts at zero, which keeps a good start."""
+        super().__init__()
+        self.residual = width is None
+        width = width or inputs
+        self.first = nn.Sequential(
+            nn.Linear(inputs, width), nn.ReLU(), nn.Linear(width, width), nn.LayerNorm(width), nn.ReLU()
+        )
+        self.second = nn.Sequential(nn.Linear(width, width), nn.ReLU(), last := nn.Linear(width, width))
+        if self.residual:
+            nn.init.zeros_(last.weight)
+            nn.init.zeros_(last.bias)
+
+    def forward(self, roots: Tensor, sample: Subgraphs, features: Tensor) -> Tensor:
+        """roots: (batch, inputs), the roots' features; features: (nodes + 1, inputs), with zeros last for empty slots."""
+        # A neighbour's input is its own features plus those of its neighbours: one bag of rows each.
+        filled = sample.near < len(features) - 1
+        bags = torch.cat([sample.near.unsqueeze(-1), sample.far], -1)[filled]
+        summed = torch.cat(
+            [roots + F.embedding_bag(sample.near, features, mode="sum"), F.embedding_bag(bags, features, mode="sum")]
+        )
+        own, near = self.first(summed).split([len(roots), len(bags)])
+        output: Tensor = self.second(own.index_add(0, filled.nonzero()[:, 0], near))
+        return roots + output / output.shape[1] ** 0.5 if self.residual else output.float()

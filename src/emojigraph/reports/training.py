@@ -1,0 +1,56 @@
+"""The report that `train` writes."""
+
+from pathlib import PurePath
+
+import numpy as np
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from emojigraph.models.model import Model
+from emojigraph.models.training import Comparison, Findings
+from emojigraph.reports import plots
+from emojigraph.tables.table import Table
+
+_MAP_EMOJIS = 120
+
+_PAGES = Environment(
+    loader=PackageLoader("emojigraph.reports"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_PAGES.filters.update(count="{:,}".format, points=lambda share: f"{100 * share:+.1f}", curve=plots.curve)
+_PAGES.tests["picture"] = plots.is_picture
+
+
+def emoji_verdict(comparison: Comparison | None) -> str:
+    """One sentence on what the emojis were worth."""
+    if comparison is None:
+        return "The model saw no emojis, so there is nothing to compare."
+    gain = comparison.gain
+    interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
+    if not gain.excludes_zero:
+        return f"Emojis made no measurable difference ({gain.value:+.3f}, {interval})."
+    return f"Emojis {'raised' if gain.value > 0 else 'lowered'} the score by {abs(gain.value):.3f} ({interval})."
+
+
+def render(model: Model, findings: Findings, table: Table) -> str:
+    data, vectors = findings.data, model.embeddings
+    emojis = data.inputs.terms.take(data.own).emojis
+    counts = emojis.post_counts()
+    common = [emojis.names[i] for i in np.lexsort((emojis.hashes, -counts))[:_MAP_EMOJIS] if counts[i]]
+    return _PAGES.get_template("training.html").render(
+        source=", ".join(PurePath(name).name for name in table.source.split(", ")),
+        table=table,
+        model=model,
+        findings=findings,
+        data=data,
+        verdict=emoji_verdict(findings.without_emojis),
+        with_emojis=int((np.diff(emojis.offsets) > 0).sum()),
+        distinct_emojis=int((counts > 0).sum()),
+        authors=table.parsed["author"].drop_nulls().n_unique() if "author" in table.roles else None,
+        labels=plots.emoji_map(common, vectors.emoji_vectors(common)),
+        record=vectors.record,
+        map_size=plots.MAP_SIZE,
+        curve_size=plots.CURVE_SIZE,
+    )

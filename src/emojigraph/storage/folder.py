@@ -1,0 +1,142 @@
+"""The saved format: a folder with a JSON manifest, and one safetensors file that the manifest names."""
+
+import hashlib
+import json
+import shutil
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import safetensors.numpy
+from numpy.typing import NDArray
+
+from emojigraph.errors import InputError
+from emojigraph.storage.files import PathLike, sibling
+
+FORMAT = 1
+MANIFEST = "manifest.json"
+SHIPPED = Path(__file__).parent.parent / "shipped"
+
+Arrays = dict[str, NDArray[Any]]
+
+
+@dataclass(frozen=True)
+class State:
+    """What an object saves: settings that JSON can hold, and arrays."""
+
+    settings: dict[str, Any]
+    arrays: Arrays = field(default_factory=dict)
+
+    def with_part(self, name: str, part: "State") -> "State":
+        arrays = {f"{name}.{key}": array for key, array in part.arrays.items()}
+        return State(self.settings | {name: part.settings}, self.arrays | arrays)
+
+    def part(self, name: str) -> "State":
+        prefix = f"{name}."
+        arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
+        return State(self.settings[name], arrays)
+
+
+def pack_strings(strings: list[str]) -> NDArray[np.uint8]:
+    return np.frombuffer(json.dumps(strings, ensure_ascii=False, separators=(",", ":")).encode(), np.uint8)
+
+
+def unpack_strings(packed: NDArray[np.uint8]) -> list[str]:
+    return json.loads(packed.tobytes())
+
+
+def _manifest(folder: Path) -> dict[str, Any] | None:
+    """The folder's manifest, if it has one of ours."""
+    try:
+        manifest = json.loads((folder / MANIFEST).read_bytes())
+    except (OSError, ValueError):
+        return None
+    return manifest if isinstance(manifest, dict) and "emojigraph_format" in manifest else None
+
+
+def _seal(manifest: Mapping[str, Any]) -> str:
+    content = {key: value for key, value in manifest.items() if key != "checksum"}
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def check_destination(destination: PathLike, kind: str) -> Path:
+    """The resolved path, if it is free, an empty folder, or a folder in which we saved the same kind of thing."""
+    folder = Path(destination).expanduser().resolve()
+    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+        manifest = _manifest(folder)
+        if manifest is None:
+            raise InputError(f"{destination} exists, and emojigraph did not write it. Choose a new or empty folder.")
+        if manifest.get("kind") != kind:
+            raise InputError(f"{destination} holds emojigraph {manifest.get('kind')} files. Choose another folder.")
+    return folder
+
+
+def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str] | None = None) -> None:
+    """Write a folder. A kill at any moment leaves the old contents or the new, and the user's own files stay."""
+    from filelock import FileLock
+
+    folder = check_destination(destination, kind)
+    weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in state.arrays.items()})
+    weights_name = f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
+    files = {weights_name: weights} | {name: page.encode() for name, page in (pages or {}).items()}
+    manifest = {"emojigraph_format": FORMAT, "kind": kind, "weights": weights_name, "files": list(files)}
+    manifest |= json.loads(json.dumps(state.settings))
+    files[MANIFEST] = json.dumps(manifest | {"checksum": _seal(manifest)}, ensure_ascii=False, indent=1).encode()
+
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    staged = sibling(folder)
+    staged.mkdir()
+    try:
+        for name, content in files.items():
+            (staged / name).write_bytes(content)
+        with FileLock(folder.with_name(f".{folder.name}.lock")) as lock:
+            old = _manifest(folder) or {}
+            if not folder.exists():
+                staged.rename(folder)
+            else:
+                # A folder cannot be swapped in one step. The weights' name is new, so the manifest, moved last, decides.
+                for name in files:
+                    (staged / name).replace(folder / name)
+                for name in set(old.get("files", ())) - set(files):
+                    (folder / Path(name).name).unlink(missing_ok=True)
+        Path(lock.lock_file).unlink(missing_ok=True)
+    finally:
+        shutil.rmtree(staged, ignore_errors=True)
+
+
+def locate(name: PathLike) -> Path:
+    """The folder that a path, or the name of something that ships, stands for."""
+    path = Path(name).expanduser()
+    shipped = sorted(folder.name for folder in SHIPPED.glob("*") if folder.is_dir())
+    if str(name) in shipped and not (path / MANIFEST).exists():
+        return SHIPPED / path
+    if not path.is_dir():
+        nearby = [str(manifest.parent) for manifest in path.parent.glob(f"*/{MANIFEST}")]
+        close = get_close_matches(str(name), shipped + nearby, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "Give a folder written by train or pretrain."
+        raise InputError(f'There is no model or vectors folder "{name}". {hint}')
+    return path
+
+
+def load(name: PathLike) -> State:
+    """Read a folder, whole and as it was written."""
+    folder = locate(name)
+    manifest = _manifest(folder)
+    if manifest is None:
+        raise InputError(
+            f"{name} has no readable {MANIFEST} of emojigraph. Give a folder written by train or pretrain."
+        )
+    if manifest["emojigraph_format"] != FORMAT:
+        raise InputError(
+            f"{name} has format {manifest['emojigraph_format']}, and this release reads {FORMAT}. Upgrade emojigraph."
+        )
+    if manifest.get("checksum") != _seal(manifest):
+        raise InputError(f"{folder / MANIFEST} was edited or damaged. Restore it from a copy, or train again.")
+    path = folder / manifest["weights"]
+    weights = path.read_bytes() if path.is_file() else b""
+    if hashlib.sha256(weights).hexdigest()[:16] not in path.name:
+        raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")
+    return State(manifest, safetensors.numpy.load(weights))

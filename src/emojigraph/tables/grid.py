@@ -1,0 +1,124 @@
+"""Find the table in a grid of cells, under any title rows and among empty rows and repeated headers."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import zip_longest
+
+import polars as pl
+
+from emojigraph.errors import InputError
+from emojigraph.tables.roles import known_names, named_for, plain
+from emojigraph.tables.sheet import Sheet, name_rows
+
+Row = Sequence[str]
+
+TOP = 60  # rows searched for the header
+_NAME = re.compile(r"(?!\d+(?:[.,:/-]\d+)*$)[\w ./#%()（）:?-]{1,40}")
+_TOTALS = ("total", "totals", "sum", "合计", "总计", "汇总")
+_FORMULA_GUARD = r"^'([=+\-@\t\r])"
+
+
+def _filled(row: Row) -> list[str]:
+    return [cell.strip() for cell in row if cell.strip()]
+
+
+def roles_named(row: Row) -> int:
+    """How many roles the cells of a row name."""
+    return sum(bool(named_for(role, _filled(row))) for role in known_names())
+
+
+def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
+    """Names are short and are not numbers, and they do not come again as values in their own column."""
+    others = [other for other in below if _filled(other) != _filled(row)]
+    repeats = any(cell.strip() and other[i : i + 1] == [cell] for i, cell in enumerate(row) for other in others)
+    return not repeats and all(_NAME.fullmatch(cell) and len(cell.split()) < 4 for cell in _filled(row))
+
+
+def find_header(top: Sequence[Row]) -> tuple[int, bool]:
+    """Where the table starts, and whether that row is a header."""
+    sizes = [len(_filled(row)) for row in top]
+    usual = Counter(filter(None, reversed(sizes))).most_common(1)[0][0] if any(sizes) else 0
+    wide = [i for i, size in enumerate(sizes) if 2 * size > usual]
+    for i in wide[:10]:
+        row = top[i]
+        # Survey tools put whole questions in a header, so two known names are proof enough.
+        if roles_named(row) > 1 or (named_for("text", _filled(row)) and _could_be_header(row, top[i + 1 :])):
+            return i, True
+    start = next((i for i in wide if sizes[i] >= usual), 0)
+    names = _filled(top[start])
+    lone_word = usual == 1 and not re.fullmatch(r"[A-Za-z_]+|\w{2,4}", "".join(names))
+    return start, bool(roles_named(names)) or (not lone_word and _could_be_header(top[start], top[start + 1 :]))
+
+
+def _column_names(header: Row) -> list[str]:
+    names: list[str] = []
+    for i, cell in enumerate(header, 1):
+        name = cell.strip().lstrip("\ufeff") or f"column_{i}"
+        names.append(f"{name}_{i}" if name in names else name)
+    return names
+
+
+def from_grid(rows: list[Row], source: str) -> Sheet:
+    if not any(map(_filled, rows)):
+        raise InputError(f"{source} is empty.")
+    first = next(i for i, row in enumerate(rows) if _filled(row))
+    start, has_header = find_header(rows[first : first + TOP])
+    start += first
+    notes = []
+    if titles := [row for row in rows[:start] if _filled(row)]:
+        notes.append(f'Skipped {len(titles)} line(s) above the table, from "{_filled(titles[0])[0][:40]}".')
+    header, body = (rows[start], rows[start + 1 :]) if has_header else ([""] * len(rows[start]), rows[start:])
+    if not has_header:
+        notes.append("Found no header, so the columns are named column_1, column_2 and so on.")
+
+    while body and not _filled(body[-1]) and (len(header) > 1 or not body[-1]):
+        body.pop()
+    for number, row in enumerate(body, 1):
+        if len(row) > len(header) and _filled(row[len(header) :]):
+            raise InputError(
+                f"{source}, row {number}: {len(row)} cells under {len(header)} columns. "
+                "Put quotes around text that holds the separator."
+            )
+    short = [number for number, row in enumerate(body, 1) if len(row) < len(header) and _filled(row)]
+    if short:
+        notes.append(f"Read the missing last cells as blank in {name_rows(short)}.")
+
+    names = _column_names(header)
+    columns = zip_longest(names, zip_longest(*body, fillvalue=""), fillvalue=[""] * len(body))
+    frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns if isinstance(name, str)])
+    sheet = _skip_layout_rows(Sheet.of(frame, notes), header)
+    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+    frame = sheet.frame.drop(name for name in unnamed if (sheet.frame[name].str.strip_chars() == "").all())
+    frame = frame.select(pl.all().str.replace(_FORMULA_GUARD, "$1").replace("", None))
+    return Sheet(pl.DataFrame([_whole_numbers(column) for column in frame]), sheet.rows, sheet.notes)
+
+
+def _skip_layout_rows(sheet: Sheet, header: Row) -> Sheet:
+    frame = sheet.frame
+    cells = [pl.nth(i).str.strip_chars(" \t\r\n\xa0\ufeff") for i in range(frame.width)]
+    is_header = pl.all_horizontal(cell == name.strip() for cell, name in zip(cells, header, strict=True))
+    # In a single column an empty cell is a post with no text, and dropping it would shift the results.
+    empty = pl.all_horizontal(cell == "" for cell in cells) & (frame.width > 1)
+    total = pl.lit(False)
+    if frame.height and frame.width > 1:
+        label, *rest = _filled(frame.row(-1)) or [""]
+        texts = named_for("text", frame.columns)
+        if plain(label).rstrip(":") in _TOTALS and not any(re.search(r"[^\W\d]", cell) for cell in rest):
+            total = (pl.int_range(pl.len()) == frame.height - 1) & bool(texts)
+    reasons = frame.select(
+        pl.when(empty).then(pl.lit("empty")).when(is_header & bool(_filled(header))).then(pl.lit("the header again"))
+        .when(total).then(pl.lit("totals"))
+    ).to_series()  # fmt: skip
+    notes = [
+        f"Skipped {name_rows(sheet.rows.filter(reasons == reason).to_list())}: {reason}."
+        for reason in reasons.drop_nulls().unique(maintain_order=True)
+    ]
+    return Sheet(frame.filter(reasons.is_null()), sheet.rows.filter(reasons.is_null()), sheet.notes + notes)
+
+
+def _whole_numbers(column: pl.Series) -> pl.Series:
+    """The column as integers if that loses nothing. Long ids and leading zeros stay text."""
+    if column.count() and column.str.contains(r"^(0|-?[1-9][0-9]{0,14})$").all():
+        return column.cast(pl.Int64)
+    return column

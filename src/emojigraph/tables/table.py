@@ -1,0 +1,213 @@
+"""Posts from anywhere, as one table whose columns have roles."""
+
+import os
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any
+
+import polars as pl
+
+from emojigraph.errors import InputError
+from emojigraph.tables import formats
+from emojigraph.tables.counts import is_blank, parse_numbers
+from emojigraph.tables.records import column_of
+from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain
+from emojigraph.tables.sheet import Sheet, name_rows
+from emojigraph.tables.times import parse_times
+from emojigraph.text.tokenizer import MAX_CHARACTERS, as_series
+
+Source = Any
+"""A path, a list of paths, a list of posts, a polars or pandas frame or series, or a `Table`."""
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".js", ".parquet", ".txt", ".gz")
+
+
+@dataclass(frozen=True)
+class Table:
+    source: str
+    original: pl.DataFrame
+    """The columns as the source names and holds them."""
+    parsed: pl.DataFrame
+    """A column for each role that was found: text as text, counts as numbers, times as times."""
+    roles: dict[str, str]
+    rows: pl.Series
+    notes: list[str]
+
+    def __len__(self) -> int:
+        return self.parsed.height
+
+    @property
+    def texts(self) -> pl.Series:
+        """Each post's title, text and reply, on lines of their own."""
+        parts = [role for role in ("title", "text", "reply") if role in self.roles]
+        if parts == ["text"]:
+            return self.parsed["text"]
+        joined = pl.concat_str([pl.col(part).replace("", None) for part in parts], separator="\n", ignore_nulls=True)
+        return self.parsed.select(joined.fill_null("").alias("text")).to_series()
+
+    def to_frame(self) -> pl.DataFrame:
+        """The roles, then the source's columns. One that bears a role's name but plays none gains `_original`."""
+        same = [role for role, name in self.roles.items() if role == name]
+        others = self.original.drop(same).rename(lambda name: f"{name}_original" if name in self.roles else name)
+        return self.parsed.hstack(others.get_columns())
+
+    def take(self, rows: Any) -> "Table":
+        return replace(self, original=self.original[rows], parsed=self.parsed[rows], rows=self.rows[rows])
+
+    def role_of(self, name: str) -> str | None:
+        """The role that a name stands for, be it the role's own or its column's."""
+        column = find_column(self.original, name)
+        if column is None or name in self.roles:
+            return plain(name) if plain(name) in self.roles else None
+        return next((role for role, named in self.roles.items() if named == column), None)
+
+    def has(self, name: str) -> bool:
+        return bool(self.role_of(name) or find_column(self.original, name))
+
+    def column(self, name: str, option: str = "--target") -> pl.Series:
+        """A column by its role or its name, parsed if it has a role."""
+        if role := self.role_of(name):
+            return self.parsed[role]
+        if column := find_column(self.original, name):
+            return self.original[column]
+        played = {column: role for role, column in self.roles.items() if column != role}
+        listed = ", ".join(f"{c} ({played[c]})" if c in played else c for c in self.original.columns[:30])
+        close = get_close_matches(name, [*self.roles, *self.original.columns], n=1)
+        hint = f" Try {option} {close[0]}." if close else ""
+        raise InputError(f'{self.source} has no column "{name}". Its columns are: {listed}.{hint}')
+
+
+def from_sheet(sheet: Sheet, source: str, text: str | None = None) -> Table:
+    frame, notes = sheet.frame, list(sheet.notes)
+    roles = assign(frame, source, text)
+    columns = []
+    for role, name in roles.items():
+        cells = frame[name].rename(role)
+        try:
+            values = _parse(role, cells)
+        except InputError as error:
+            notes.append(f'Left the column "{name}" unread: {error}')
+            values = pl.Series(role, [None] * len(cells), pl.Datetime("ms"))
+        else:
+            if values.null_count() > cells.null_count() and (unread := values.is_null() & ~is_blank(cells)).any():
+                where, example = name_rows(sheet.rows.filter(unread).to_list()), str(cells.filter(unread)[0])[:40]
+                notes.append(f'Could not read "{name}" in {where}, such as "{example}", and left it blank.')
+        columns.append(values)
+    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, notes)
+    texts = table.texts
+    if texts.estimated_size() > MAX_CHARACTERS and (over := texts.str.len_chars() > MAX_CHARACTERS).any():
+        where = name_rows(sheet.rows.filter(over).to_list())
+        raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+    return table
+
+
+def _parse(role: str, cells: pl.Series) -> pl.Series:
+    if role in TEXT_ROLES:
+        return cells.cast(pl.String).fill_null("")
+    if role in COUNT_ROLES:
+        return parse_numbers(cells, whole=True)
+    if role == "time":
+        return parse_times(cells)
+    return cells.cast(pl.String).str.strip_chars().replace("", None)
+
+
+def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
+    source, path = os.fspath(name), Path(name).expanduser()
+    try:
+        data = path.read_bytes()
+    except FileNotFoundError:
+        close = get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1, cutoff=0.8)
+        hint = f" Did you mean {path.parent / close[0]}?" if close else ""
+        raise InputError(f"There is no file {source}.{hint}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {source[:200]}: {error.strerror}.") from None
+    sheet = formats.from_bytes(data, source, encoding)
+    if not sheet.frame.height:
+        raise InputError(f"{source} has a header but no rows.")
+    return from_sheet(sheet, source, text)
+
+
+def _from_pandas(frame: Any) -> pl.DataFrame:
+    """Column by column, since polars' own conversion needs pyarrow and refuses mixed cells."""
+    columns = []
+    for name, cells in frame.items():
+        values = cells.astype(object).where(cells.notna(), None).tolist()
+        if cells.dtype.kind == "M":
+            values = [value and value.isoformat() for value in values]
+        columns.append(column_of(str(name), [v.tolist() if hasattr(v, "tolist") else v for v in values]))
+    return pl.DataFrame(columns)
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    """Several tables as one. Roles line up even where the files name their columns differently."""
+    if len(tables) == 1:
+        return tables[0]
+    roles = {role: name for table in reversed(tables) for role, name in table.roles.items()}
+    originals = [
+        t.original.rename({n: roles[r] for r, n in t.roles.items() if roles[r] not in t.original.columns}).with_columns(
+            pl.lit(t.source).alias("source_file")
+        )
+        for t in tables
+    ]
+    parsed = pl.concat([table.parsed for table in tables], how="diagonal_relaxed")
+    return Table(
+        ", ".join(table.source for table in tables),
+        pl.concat(originals, how="diagonal_relaxed"),
+        parsed.with_columns(pl.col(role).fill_null("") for role in TEXT_ROLES if role in roles),
+        {role: roles[role] for role in parsed.columns},
+        pl.concat([table.rows for table in tables]),
+        [f"{table.source}: {note}" for table in tables for note in table.notes],
+    )
+
+
+def names_a_file(value: Any) -> bool:
+    """Whether a value is a path rather than a post. A string is one if it ends as a data file's name does."""
+    if not isinstance(value, str):
+        return isinstance(value, os.PathLike)
+    if not value.lower().endswith(_SUFFIXES) or "://" in value or "\n" in value:
+        return False
+    return os.path.isfile(os.path.expanduser(value)) or not (" " in value or value.endswith(".js"))  # noqa: PTH111, PTH113
+
+
+def is_one_post(source: Source) -> bool:
+    return isinstance(source, str) and not names_a_file(source)
+
+
+def as_posts(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+    """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
+    if is_one_post(source):
+        return _from_strings([source])
+    if isinstance(source, list | tuple) and all(isinstance(item, str) for item in source):
+        return _from_strings(list(source))
+    return as_table(source, text, encoding)
+
+
+def _from_strings(posts: list[Any]) -> Table:
+    frame = as_series(posts).fill_null("").to_frame()
+    return Table("The list", frame, frame, {"text": "text"}, Sheet.of(frame).rows, [])
+
+
+def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return _from_path(source, text, encoding)
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    if hasattr(source, "iloc"):
+        source = _from_pandas(source if hasattr(source, "columns") else source.to_frame("text"))
+    if isinstance(source, pl.DataFrame):
+        return from_sheet(formats.from_frame(source), "The table", text)
+    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
+        raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
+    items = list(source)
+    if items and all(map(names_a_file, items)):
+        return concatenate([_from_path(item, text, encoding) for item in items])
+    if items and all(isinstance(item, dict) for item in items):
+        names = dict.fromkeys(name for item in items for name in item)
+        return as_table(pl.DataFrame([column_of(name, [item.get(name) for item in items]) for name in names]), text)
+    if not all(item is None or isinstance(item, str) for item in items):
+        raise InputError("Expected each post to be a string.")
+    return _from_strings(items)

@@ -1,0 +1,1 @@
+"""One grammar for a post, the emoji catalogue and the lexicons."""

@@ -1,0 +1,102 @@
+"""N-grams as 32-bit keys, so that a model holds no text. Saved models depend on these hashes: they never change."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from emojigraph.arrays import Flags, Ints, offsets_of, owners
+from emojigraph.text.terms import Terms
+from emojigraph.text.tokens import Kind
+
+_PRIME = np.uint32(0x01000193)
+_HAN = (0x3400, 0x9FFF)
+
+
+class Grams(NamedTuple):
+    """The keys of each row, where a row is a post or a distinct term."""
+
+    keys: Ints
+    offsets: Ints
+
+
+def mix(first: Ints, second: Ints | np.uint32) -> Ints:
+    """The key of one thing followed by another."""
+    mixed = first * np.uint32(0x9E3779B1)
+    mixed ^= mixed >> np.uint32(15)
+    mixed += second
+    mixed *= np.uint32(0x85EBCA6B)
+    return mixed
+
+
+def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
+    """The key of the run that starts at each position, or 0 where it would leave its row."""
+    keys = np.zeros(len(hashes), np.uint32)
+    count = max(len(hashes) - length + 1, 0)
+    keys[:count] = hashes[:count]
+    for step in range(1, length):
+        keys[:count] = mix(keys[:count], hashes[step : step + count])
+    for step in range(1, length):
+        keys[(offsets[1:] - step)[offsets[1:] - step >= offsets[:-1]]] = 0
+    return keys
+
+
+def letters(names: list[str]) -> Grams:
+    """The code points of each name."""
+    points = np.frombuffer("".join(names).encode("utf-32-le"), np.uint32)
+    return Grams(points, offsets_of(np.fromiter(map(len, names), np.int64, len(names))))
+
+
+def letter_keys(points: Ints) -> Ints:
+    return mix(points, _PRIME)
+
+
+def is_han(points: Ints) -> Flags:
+    return (points >= _HAN[0]) & (points <= _HAN[1])
+
+
+def word_parts(terms: Terms) -> Grams:
+    """For each distinct term: its own key, and then one for each Chinese character in it."""
+    points, offsets = letters([f" {name}" for name in terms.names])
+    keys = letter_keys(points)
+    keys[offsets[:-1]] = terms.hashes
+    kept = is_han(points) & (terms.kinds == Kind.WORD)[owners(offsets)]
+    kept[offsets[:-1]] = True
+    return Grams(keys[kept], offsets_of(kept)[offsets])
+
+
+@dataclass(frozen=True, eq=False)
+class Index:
+    """Numbers a set of keys."""
+
+    keys: Ints
+    """Sorted, and without 0."""
+
+    def __len__(self) -> int:
+        return len(self.keys)
+
+    @cached_property
+    def _padded(self) -> Ints:
+        return np.append(self.keys, np.uint32(2**32 - 1))
+
+    @cached_property
+    def _directory(self) -> tuple[Ints, int]:
+        """Where the keys with each run of leading bits start. Hashes are even, so most runs hold one key at most."""
+        bits = min(max(len(self.keys).bit_length() + 1, 8), 24)
+        counts = np.bincount(self.keys >> (32 - bits), minlength=1 << bits)
+        return offsets_of(counts).astype(np.int32), 32 - bits
+
+    def find(self, keys: Ints) -> Ints:
+        """Each key's number, or `len(self)` if it is not in the set."""
+        if len(keys) < 20_000:
+            found = self.keys.searchsorted(keys).astype(np.int32)
+        else:
+            starts, shift = self._directory
+            found = starts.take(keys >> shift)
+            behind = np.flatnonzero(self._padded.take(found) < keys)
+            while len(behind):
+                found[behind] += 1
+                behind = behind[self._padded.take(found[behind]) < keys[behind]]
+        found[self._padded.take(found) != keys] = len(self.keys)
+        return found

@@ -1,0 +1,56 @@
+"""Platform emoji codes, text faces and slang: entries that stay whole, and what they mean."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One code, face or slang term."""
+
+    text: str
+    group: str = "user"
+    meaning: str = ""
+    english: str = ""
+    emoji: str = ""
+    """The nearest Unicode emoji. Slang has none."""
+
+    @property
+    def is_emoji(self) -> bool:
+        return bool(self.emoji) or not (self.text[0].isalnum() or self.text[-1].isalnum())
+
+
+@dataclass(frozen=True)
+class Lexicon:
+    """The built-in lists that are switched on, and the user's own entries, which win over them."""
+
+    own: tuple[Entry, ...] = ()
+    built_in: tuple[str, ...] = ("emoticons",)
+
+    @cached_property
+    def entries(self) -> dict[str, Entry]:
+        """Entries by their text in lower case."""
+        listed: Iterable[Entry] = (entry for name in self.built_in for entry in _built_in(name))
+        return {entry.text.lower(): entry for entry in (*listed, *self.own)}
+
+    def get(self, text: str) -> Entry | None:
+        return self.entries.get(text.lower())
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any]) -> "Lexicon":
+        """The inverse of `dataclasses.asdict`."""
+        return cls(tuple(Entry(**entry) for entry in saved["own"]), tuple(saved["built_in"]))
+
+
+def data_lines(name: str) -> list[str]:
+    """The lines of one of the package's data files, less its comments."""
+    lines = files(__package__).joinpath("data", name).read_text("utf-8").splitlines()
+    return [line for line in lines if line and not line.startswith("# ")]
+
+
+@cache
+def _built_in(name: str) -> list[Entry]:
+    return [Entry(*line.split("\t")) for line in data_lines(f"{name}.tsv")[1:]]

@@ -1,0 +1,49 @@
+"""Emojis in words, for Unicode's and the platforms' alike."""
+
+import re
+
+from emojigraph.text import catalogue
+from emojigraph.text.grammar import HAN
+from emojigraph.text.lexicon import Lexicon
+
+_HAN = re.compile(f"[{HAN}]")
+_REPEATS = re.compile(r"(.)\1+")
+_CODE_NAME = re.compile(rf"<a?:(.+):\d+>|\[(.*[{HAN}])[RH]\]|\[(.+)\]|:(.{{2,}}):")
+
+
+def is_chinese(text: str) -> bool:
+    """Whether Chinese characters make up a good part of the text. One carries about as much as four letters."""
+    return 5 * len(_HAN.findall(text)) > len(text)
+
+
+def in_words(form: str, lexicon: Lexicon, language: str = "en") -> str:
+    """An emoji's meaning in English ("en") or Chinese ("zh"); failing that, the name inside its code."""
+    if entry := lexicon.get(form):
+        meanings = (entry.meaning, entry.english) if language == "zh" else (entry.english, entry.meaning)
+        if meaning := meanings[0] or meanings[1] or catalogue.name(entry.emoji, language):
+            return meaning
+    if code := _CODE_NAME.fullmatch(form):
+        return re.sub("[_-]+", " ", next(filter(None, code.groups()))).strip()
+    return catalogue.name(catalogue.untoned(form), language)
+
+
+def counted_as(form: str, lexicon: Lexicon) -> str:
+    """The one spelling under which an emoji is counted: no skin tone, the lexicon's letter case, `:)` for `:)))`."""
+    if entry := lexicon.get(form) or lexicon.get(_REPEATS.sub(r"\1", form)):
+        return entry.text
+    return catalogue.untoned(form)
+
+
+def stand_ins(emoji: str, lexicon: Lexicon) -> list[str]:
+    """What to look an emoji up as, best first: itself, its base form, the lexicon's nearest Unicode emoji."""
+    entry = lexicon.get(emoji)
+    return [emoji, catalogue.base_form(emoji), *([catalogue.untoned(entry.emoji)] if entry and entry.emoji else [])]
+
+
+def description(emoji: str, lexicon: Lexicon) -> str:
+    """All the words that we have for an emoji, in English and Chinese."""
+    _, english, chinese = catalogue.keywords().get(
+        stand_ins(emoji, lexicon)[-1 if lexicon.get(emoji) else 0], ("", "", "")
+    )
+    names = dict.fromkeys(in_words(emoji, lexicon, language) for language in ("en", "zh"))
+    return ", ".join(filter(None, [*names, english, chinese]))
