@@ -10,7 +10,7 @@ from pathlib import Path
 from emojigraph.text import catalogue
 
 HEAD = """\
-# Each emoji's Unicode subgroup and its English and Chinese keywords, from CLDR by way of emojibase-data {version} (MIT).
+# Each emoji's subgroup and its English and Chinese keywords, from CLDR by way of emojibase-data {version} (MIT).
 # Copyright Unicode, Inc. Distributed under the Unicode License v3: https://www.unicode.org/license.txt
 """
 

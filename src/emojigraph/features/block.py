@@ -46,7 +46,7 @@ class Inputs:
 class Block(Protocol):
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        """Learn the block from training rows, and give their features. targets: (rows, classes), rows summing to one."""
+        """Learn from training rows, and give their features. targets: (rows, classes), rows summing to one."""
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors: ...
 

@@ -91,9 +91,7 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
     if split == "author" and everyone.authors is not None:
         barred |= np.isin(everyone.authors[extra], everyone.authors[held])
     if barred.any():
-        notes.append(
-            f"Kept {barred.sum():,} unlabelled post(s) out of the graph: they share a text or author with held-out rows."
-        )
+        notes.append(f"Kept {barred.sum():,} unlabelled post(s) out of the graph: their text or author is held out.")
     for_graph = terms.take(np.append(train, extra[~barred]))
     column = table.roles[role] if role else table.column(name).name
     return Dataset(

@@ -14,7 +14,7 @@ from emojigraph.models.predictor import Predictor, linear_scores, softmax
 from emojigraph.models.splits import Groups, folds
 from emojigraph.pretraining.embeddings import Embeddings
 
-_PENALTIES = (12.0, 4.0, 1.3, 0.4, 0.13)
+_PENALTIES: tuple[float, ...] = (12.0, 4.0, 1.3, 0.4, 0.13)
 _SHARPNESS = np.geomspace(0.25, 16, 25)
 _PRIORS = np.linspace(0, 1, 11)
 _FOLDS = 5
@@ -80,7 +80,8 @@ def fit(examples: Examples, vectors: Embeddings, blocks: Sequence[str], choice: 
 def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed: int) -> Choice:
     """Cross-validate: the penalty and the sharpness by likelihood, which is steadier than F1, then the prior by F1."""
     weights, penalties = examples.class_weights, _PENALTIES
-    paths, held_rows = [], np.zeros(0, np.int64)
+    paths: list[list[Floats]] = []
+    held_rows = np.zeros(0, np.int64)
     for train, held in folds(examples.groups, examples.targets.argmax(1), _FOLDS, seed):
         may_stop = not paths and len(held) >= _TELLING_ROWS
         paths.append(_path(examples.take(train), examples.take(held), vectors, blocks, penalties, may_stop))

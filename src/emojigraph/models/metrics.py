@@ -1,7 +1,7 @@
 """Scores with 95% intervals, from a bootstrap that resamples whole authors or texts."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -60,7 +60,7 @@ def tallies(truth: Ints, predicted: Ints, classes: int) -> sparse.csr_array:
     return sparse.csr_array((values, columns, 3 * np.arange(len(truth) + 1)), (len(truth), 3 * classes))
 
 
-def _ratio(top: Floats, bottom: Floats) -> Floats:
+def _ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
     return top / np.maximum(bottom, 1e-12)
 
 
@@ -99,7 +99,7 @@ class Evaluation:
 
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Evaluation":
-        return cls(**saved | {"metrics": {name: Score(**score) for name, score in saved["metrics"].items()}})
+        return replace(cls(**saved), metrics={name: Score(**score) for name, score in saved["metrics"].items()})
 
 
 def metric_draws(truth: Flags, scores: Floats, groups: Groups) -> dict[str, Floats]:

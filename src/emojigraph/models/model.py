@@ -1,7 +1,7 @@
 """A trained model: what users predict with, evaluate and save."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, dataclass
 from typing import Any
 
 import numpy as np
@@ -16,7 +16,7 @@ from emojigraph.models.targets import Target, target_values
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
-from emojigraph.storage.folder import State
+from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.table import Source, Table, as_posts, as_table, is_one_post
 from emojigraph.text.terms import terms_of
 
@@ -122,7 +122,10 @@ class Model:
     def save(self, path: PathLike) -> None:
         """Write the model, and its report, to a folder that is new, empty, or holds an earlier model."""
         held_out = self.held_out and self.held_out.to_dict()
-        state = State({"target": asdict(self.target), "settings": self.settings, "held_out": held_out})
+        state = State(
+            {"target": asdict(self.target), "settings": self.settings, "held_out": held_out},
+            {"report": pack_strings([self.report])},
+        )
         state = state.with_part("predictor", self.predictor.state()).with_part("embeddings", self.embeddings.state())
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
 
@@ -133,12 +136,11 @@ def load(path: PathLike) -> Model | Embeddings:
     saved = state.settings
     if saved["kind"] != KIND:
         return Embeddings.restore(state)
-    model = Model(
+    return Model(
         Target.restore(saved["target"]),
         Embeddings.restore(state.part("embeddings")),
         Predictor.restore(state.part("predictor")),
         saved["settings"],
         saved["held_out"] and Evaluation.restore(saved["held_out"]),
+        unpack_strings(state.arrays["report"])[0],
     )
-    report = folder.locate(path) / REPORT
-    return replace(model, report=report.read_text("utf-8", "replace")) if report.is_file() else model

@@ -2,7 +2,7 @@
 
 import unicodedata
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, cast, get_args
 
 import numpy as np
@@ -59,7 +59,7 @@ class Target:
 
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Target":
-        return cls(**saved | {"classes": tuple(saved["classes"]), "cuts": tuple(saved["cuts"])})
+        return replace(cls(**saved), classes=tuple(saved["classes"]), cuts=tuple(saved["cuts"]))
 
 
 def _fold(label: str) -> str:
@@ -92,7 +92,7 @@ def choose_task(table: Table, name: str, task: str | None) -> Task:
     if table.role_of(name) in COUNT_ROLES:
         return "label" if set(cells.drop_nulls().unique()) <= {0, 1} else "popularity"
     numbers = parse_numbers(cells).drop_nulls()
-    if cells.dtype == pl.Boolean or len(numbers) <= 0.9 * (~is_blank(cells)).sum():
+    if cells.dtype == pl.Boolean or len(numbers) <= 0.9 * int((~is_blank(cells)).sum()):
         return "label"
     return "label" if numbers.dtype.is_integer() and numbers.n_unique() <= _FEW_INTEGERS else "popularity"
 

@@ -49,7 +49,7 @@ def padded(rows: Sequence[Sequence[int]], pad: int, device: torch.device) -> tup
     lengths = np.array([len(row) for row in rows])
     mask = np.arange(lengths.max()) < lengths[:, None]
     ids = np.full(mask.shape, pad)
-    ids[mask] = np.concatenate(rows)  # type: ignore[arg-type]
+    ids[mask] = np.concatenate(rows)
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
 

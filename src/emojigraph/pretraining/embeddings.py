@@ -135,7 +135,7 @@ class Embeddings:
             file.writelines(line % ("_".join(token.split()), *vector.tolist()) for token, vector in rows.items())
 
     def save(self, path: PathLike) -> None:
-        folder.save(path, KIND, self.state())
+        folder.save(path, KIND, self.state(), pages={})
 
     def state(self) -> State:
         settings = {"lexicon": asdict(self.lexicon), "emojis_seen": self.emojis_seen, "record": self.record}

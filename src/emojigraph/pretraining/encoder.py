@@ -28,13 +28,15 @@ class Encoder(nn.Module):
             nn.init.zeros_(last.bias)
 
     def forward(self, roots: Tensor, sample: Subgraphs, features: Tensor) -> Tensor:
-        """roots: (batch, inputs), the roots' features; features: (nodes + 1, inputs), with zeros last for empty slots."""
+        """roots: (batch, inputs), the roots' features; features: (nodes + 1, inputs), the last row zeros."""
         # A neighbour's input is its own features plus those of its neighbours: one bag of rows each.
         filled = sample.near < len(features) - 1
         bags = torch.cat([sample.near.unsqueeze(-1), sample.far], -1)[filled]
         summed = torch.cat(
             [roots + F.embedding_bag(sample.near, features, mode="sum"), F.embedding_bag(bags, features, mode="sum")]
         )
-        own, near = self.first(summed).split([len(roots), len(bags)])
+        # The CPU's kernels are compiled for each shape that they meet, so the rows are padded to one of a few sizes.
+        spare = -len(summed) % 32
+        own, near, _ = self.first(F.pad(summed, (0, 0, 0, spare))).split([len(roots), len(bags), spare])
         output: Tensor = self.second(own.index_add(0, filled.nonzero()[:, 0], near))
         return roots + output / output.shape[1] ** 0.5 if self.residual else output.float()

@@ -45,10 +45,10 @@ class LearnedNodes(FixedNodes):
     def __init__(self, start: Start, bags: Bags, graph: Graph) -> None:
         super().__init__(start.nodes)
         self.register_buffer("features", self.features)
-        posts, keys = len(graph.nodes["post"]), len(start.index)
+        posts, keys = len(graph.nodes["post"]), len(start.grams)
         self.register_buffer("table", torch.from_numpy(np.vstack([start.table, start.nodes[posts:]])))
         self.register_buffer("squares", torch.zeros(len(self.table)))
-        rows = start.index.find(bags.keys)
+        rows = start.grams.find(bags.keys)
         known, own = rows < keys, np.arange(graph.size - posts, dtype=np.int32)
         offsets = offsets_of(known)[bags.offsets]
         layout = {

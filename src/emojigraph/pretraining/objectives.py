@@ -1,20 +1,48 @@
 """The losses of the six objectives: one contrastive loss for the node types, and a link loss for the edge types."""
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional as F
 
 
-def contrastive_loss(queries: Tensor, keys: Tensor, queue: Tensor, same: Tensor, temperature: float) -> Tensor:
+class Queue(nn.Module):
+    """MoCo's dictionary: the latest keys of one node type, and the nodes that they are of.
+
+    Its two products are bound by memory, and each is twice as fast with its own layout, so it keeps both.
+    """
+
+    rows: Tensor
+    columns: Tensor
+    nodes: Tensor
+
+    def __init__(self, size: int, width: int, dtype: torch.dtype) -> None:
+        super().__init__()
+        self.register_buffer("rows", F.normalize(torch.randn(size, width)).to(dtype))
+        self.register_buffer("columns", self.rows.T.contiguous())
+        self.register_buffer("nodes", torch.full((size,), -1, dtype=torch.int32))
+
+    def push(self, step: int, nodes: Tensor, keys: Tensor) -> None:
+        places = (step * len(nodes) + torch.arange(len(nodes), device=nodes.device)) % len(self.nodes)
+        self.rows[places] = keys = keys.to(self.rows.dtype)
+        self.columns[:, places] = keys.T
+        self.nodes[places] = nodes.int()
+
+
+def contrastive_loss(nodes: Tensor, queries: Tensor, keys: Tensor, queue: Queue, temperature: float) -> Tensor:
     """InfoNCE (equation 1): tell a second sample around each node from queued samples around other nodes.
 
-    queries, keys: (batch, width) unit vectors; queue: (size, width); same: (batch, size), where the queued sample is of
-    the query's own node, and so no negative.
+    nodes: (batch,); queries, keys: (batch, width) unit vectors.
     """
     scaled = queries / temperature
-    positive = (scaled * keys).sum(1)
-    negative = (scaled.to(queue.dtype) @ queue.T).float().masked_fill_(same, -1e4)
-    return F.softplus(negative.logsumexp(1) - positive).mean()
+    with torch.no_grad():
+        # Scores lie within ±1 / temperature, so taking that off keeps the exponentials in range.
+        powers = (queue.rows @ scaled.to(queue.rows.dtype).T).float().sub_(1 / temperature).exp_()
+        powers.masked_fill_(queue.nodes.unsqueeze(1) == nodes.int(), 0)
+        total = powers.sum(0).clamp_(min=1e-30)
+        slope = (queue.columns @ powers.div_(total).to(queue.rows.dtype)).T.float()
+    # The negatives' log-sum-exp, with its gradient `slope` supplied here rather than traced through the queue.
+    negatives = total.log() + 1 / temperature + ((scaled - scaled.detach()) * slope).sum(1)
+    return F.softplus(negatives - (scaled * keys).sum(1)).mean()
 
 
 def binary_link_loss(sources: Tensor, targets: Tensor, others: Tensor, usable: Tensor) -> Tensor:

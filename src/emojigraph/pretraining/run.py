@@ -63,8 +63,8 @@ def pretrain(
         "Held-out link AUC: %s", ", ".join(f"{kind} {value:.3f}" for kind, value in auc.items()) or "too few links"
     )
 
-    table = nodes.table[: len(start.index)].cpu().numpy() if isinstance(nodes, LearnedNodes) else start.table
-    text = TextVectors(start.index, Quantized.of(table))
+    table = nodes.table[: len(start.grams)].cpu().numpy() if isinstance(nodes, LearnedNodes) else start.table
+    text = TextVectors(start.grams, Quantized.of(table))
     record = {"recipe": asdict(recipe), "graph": sizes, "steps": trainer.done, "losses": curves, "link_auc": auc}
     embeddings = _collect(trainer, terms, graph, text, earlier, record)
     checkpoint.remove()

@@ -19,7 +19,7 @@ _CONTEXT_POSTS = 800_000
 
 
 class Start(NamedTuple):
-    index: Index
+    grams: Index
     table: Floats
     """A row for each key of the index."""
     nodes: Floats
@@ -29,10 +29,7 @@ class Start(NamedTuple):
 def starting_vectors(terms: Terms, bags: Bags, graph: Graph, recipe: Recipe, earlier: Embeddings | None) -> Start:
     index = _index(bags, recipe, earlier)
     posts = count_matrix(index.find(bags.keys), bags.offsets, len(index))
-    if earlier:
-        table = _extended(posts, index, earlier)
-    else:
-        table = _from_counts(posts[:_CONTEXT_POSTS], terms, graph, recipe)
+    table = _extended(posts, index, earlier) if earlier else _from_counts(posts[:_CONTEXT_POSTS], terms, graph, recipe)
     post_vectors = unit(posts @ table)
     centred = post_vectors - post_vectors.mean(0)
     words = _mean_of_posts(centred, graph.edges["post-word"], graph.nodes["word"])

@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 import torch
@@ -15,7 +15,7 @@ from emojigraph.graph.sampler import Sampler, Subgraphs
 from emojigraph.pretraining import devices
 from emojigraph.pretraining.encoder import Encoder
 from emojigraph.pretraining.nodes import FixedNodes
-from emojigraph.pretraining.objectives import binary_link_loss, contrastive_loss, softmax_link_loss
+from emojigraph.pretraining.objectives import Queue, binary_link_loss, contrastive_loss, softmax_link_loss
 from emojigraph.pretraining.recipes import Recipe
 
 _HELD_OUT_SHARE, _HELD_OUT_MOST = 0.03, 2000
@@ -55,9 +55,6 @@ def hold_out(graph: Graph, seed: int) -> tuple[dict[str, Edges], dict[str, Edges
 
 
 class Trainer(nn.Module):
-    queues: Tensor
-    queued_nodes: Tensor
-
     def __init__(self, graph: Graph, nodes: FixedNodes, recipe: Recipe, device: torch.device) -> None:
         super().__init__()
         self.recipe, self.device, self.done = recipe, device, 0
@@ -70,10 +67,9 @@ class Trainer(nn.Module):
         with torch.random.fork_rng([]):
             torch.manual_seed(recipe.seed)
             self.encoder = Encoder(inputs, recipe.width)
-            queues = F.normalize(torch.randn(len(NODE_TYPES), recipe.queue, recipe.width or inputs), dim=2)
+            width, dtype = recipe.width or inputs, devices.fast_dtype(device)
+            self.queues = nn.ModuleDict({kind: Queue(recipe.queue, width, dtype) for kind in NODE_TYPES})
         self.key_encoder = copy.deepcopy(self.encoder).requires_grad_(False)
-        self.register_buffer("queues", queues.to(devices.fast_dtype(device)))
-        self.register_buffer("queued_nodes", torch.full(queues.shape[:2], -1, dtype=torch.int32))
         self.to(device)
         self.optimizer = torch.optim.Adam(
             self.encoder.parameters(), recipe.rate, (0.9, 0.999), 1e-8, recipe.weight_decay, fused=True
@@ -91,13 +87,19 @@ class Trainer(nn.Module):
         vectors = self._encode(list(starts.values()), list(links.values()), recipe.alone)
         queries = {kind: F.normalize(next(vectors)) for kind in starts}
         keys = self._keys(starts)
-        losses = {kind: self._node_loss(kind, starts[kind], queries[kind], keys[kind]) for kind in starts}
+        losses = {
+            kind: contrastive_loss(starts[kind], queries[kind], keys[kind], self._queue(kind), recipe.temperature)
+            for kind in starts
+        }
         losses |= {kind: self._link_loss(batch, next(vectors), next(vectors)) for kind, batch in links.items()}
         torch.stack(
             [loss * (recipe.node_weight if kind in starts else 1) for kind, loss in losses.items()]
         ).sum().backward()
         self._update(starts, keys)
         return {kind: loss.detach() for kind, loss in losses.items()}
+
+    def _queue(self, kind: str) -> Queue:
+        return cast(Queue, self.queues[kind])
 
     def _link_batch(self, kind: str, sources: Tensor, targets: Tensor, with_random: bool) -> LinkBatch:
         random = self.sampler.any_nodes(kind.split("-")[1], len(sources) * with_random)
@@ -131,11 +133,6 @@ class Trainer(nn.Module):
         keys = F.normalize(self._around(self.key_encoder, torch.cat(list(starts.values()))))
         return dict(zip(starts, keys.split(self.recipe.node_batch), strict=True))
 
-    def _node_loss(self, kind: str, nodes: Tensor, queries: Tensor, keys: Tensor) -> Tensor:
-        slot = NODE_TYPES.index(kind)
-        same = nodes.int().unsqueeze(1) == self.queued_nodes[slot]
-        return contrastive_loss(queries, keys, self.queues[slot], same, self.recipe.temperature)
-
     def _link_loss(self, batch: LinkBatch, sources: Tensor, ends: Tensor) -> Tensor:
         if self.recipe.link_loss == "softmax":
             return softmax_link_loss(sources, ends, batch.answers, batch.linked, self.recipe.link_temperature)
@@ -153,10 +150,8 @@ class Trainer(nn.Module):
         self.optimizer.zero_grad()
         self.nodes.learn(recipe.node_rate * schedule)
         torch._foreach_lerp_(list(self.key_encoder.parameters()), list(self.encoder.parameters()), 1 - recipe.momentum)
-        places = (self.done * recipe.node_batch + torch.arange(recipe.node_batch, device=self.device)) % recipe.queue
         for kind, nodes in starts.items():
-            self.queues[NODE_TYPES.index(kind), places] = keys[kind].to(self.queues.dtype)
-            self.queued_nodes[NODE_TYPES.index(kind), places] = nodes.int()
+            self._queue(kind).push(self.done, nodes, keys[kind])
         self.done += 1
 
     @torch.no_grad()

@@ -74,17 +74,17 @@ def check_destination(destination: PathLike, kind: str) -> Path:
     return folder
 
 
-def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str] | None = None) -> None:
+def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str]) -> None:
     """Write a folder. A kill at any moment leaves the old contents or the new, and the user's own files stay."""
     from filelock import FileLock
 
     folder = check_destination(destination, kind)
     weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in state.arrays.items()})
     weights_name = f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
-    files = {weights_name: weights} | {name: page.encode() for name, page in (pages or {}).items()}
-    manifest = {"emojigraph_format": FORMAT, "kind": kind, "weights": weights_name, "files": list(files)}
+    manifest = {"emojigraph_format": FORMAT, "kind": kind, "weights": weights_name, "files": [weights_name, *pages]}
     manifest |= json.loads(json.dumps(state.settings))
-    files[MANIFEST] = json.dumps(manifest | {"checksum": _seal(manifest)}, ensure_ascii=False, indent=1).encode()
+    sealed = json.dumps(manifest | {"checksum": _seal(manifest)}, ensure_ascii=False, indent=1)
+    files = {weights_name: weights} | {name: text.encode() for name, text in {**pages, MANIFEST: sealed}.items()}
 
     folder.parent.mkdir(parents=True, exist_ok=True)
     staged = sibling(folder)
@@ -97,7 +97,7 @@ def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str
             if not folder.exists():
                 staged.rename(folder)
             else:
-                # A folder cannot be swapped in one step. The weights' name is new, so the manifest, moved last, decides.
+                # A folder cannot be swapped in one step. The weights have a new name, and the manifest goes last.
                 for name in files:
                     (staged / name).replace(folder / name)
                 for name in set(old.get("files", ())) - set(files):

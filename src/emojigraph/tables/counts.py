@@ -35,7 +35,7 @@ def parse_numbers(column: pl.Series, whole: bool = False) -> pl.Series:
     if column.dtype.is_integer():
         return column
     numbers = column.cast(pl.Float64) if column.dtype.is_numeric() else _parse(column.cast(pl.String), whole)
-    numbers = numbers.set(~numbers.is_finite().fill_null(True), None)  # type: ignore[arg-type]
+    numbers = numbers.set(~numbers.is_finite().fill_null(True), None)
     if ((numbers == numbers.round()) & (numbers.abs() < 2**53)).all():
         numbers = numbers.cast(pl.Int64)
     return numbers.rename(column.name)

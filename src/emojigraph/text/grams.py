@@ -90,7 +90,7 @@ class Index:
     def find(self, keys: Ints) -> Ints:
         """Each key's number, or `len(self)` if it is not in the set."""
         if len(keys) < 20_000:
-            found = self.keys.searchsorted(keys).astype(np.int32)
+            found: Ints = self.keys.searchsorted(keys).astype(np.int32)
         else:
             starts, shift = self._directory
             found = starts.take(keys >> shift)

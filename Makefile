@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/$(if $(filter Windows_NT,$(OS)),Scripts,bin)
+DATA ?= examples/posts.csv
+TARGET ?= sentiment
+NEW ?= $(if $(filter examples/posts.csv,$(DATA)),examples/new.csv,$(DATA))
+SHARED ?= ../shared
+
+.PHONY: demo test bench
+
+.venv/installed: pyproject.toml constraints.txt
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train,transformers,dev]"
+	touch $@
+
+.venv/bench-installed: .venv/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
+	touch $@
+
+demo: .venv/installed
+	$(BIN)/emojigraph train "$(DATA)" --target "$(TARGET)" -o out/model
+	$(BIN)/emojigraph predict out/model "$(NEW)"
+	@echo "Open $(CURDIR)/out/model/report.html in a browser."
+
+test: .venv/installed
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+	$(BIN)/pytest -q
+
+bench: .venv/bench-installed
+	$(BIN)/python benchmarks/quality.py "$(SHARED)"
+	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"

@@ -1,0 +1,50 @@
+import io
+import logging
+import sys
+from types import SimpleNamespace
+
+import pytest
+from samples import SAMPLE
+
+import emojigraph as eg
+from emojigraph.cli import main
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _own_cache(tmp_path_factory):
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("EMOJIGRAPH_CACHE", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
+@pytest.fixture(scope="session")
+def model():
+    return eg.train(SAMPLE, "sentiment")
+
+
+@pytest.fixture(scope="session")
+def saved(model, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("saved") / "model"
+    model.save(folder)
+    return folder
+
+
+@pytest.fixture(scope="session")
+def vectors():
+    return eg.pretrain(SAMPLE)
+
+
+@pytest.fixture
+def run(monkeypatch, capsys):
+    """Run the command in this process."""
+
+    def call(*arguments, stdin=b""):
+        monkeypatch.setattr(sys, "argv", ["emojigraph", *map(str, arguments)])
+        monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(stdin)))
+        monkeypatch.setattr(logging.getLogger("emojigraph"), "handlers", [])
+        with pytest.raises(SystemExit) as stop:
+            main()
+        out, err = capsys.readouterr()
+        return SimpleNamespace(status=stop.value.code or 0, out=out, err=err)
+
+    return call

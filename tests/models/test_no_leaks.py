@@ -1,0 +1,82 @@
+import random
+
+import numpy as np
+import polars as pl
+import pytest
+from samples import QUICK, SAMPLE, coin, noise, topical, word
+
+import emojigraph as eg
+from emojigraph.models.dataset import prepare
+from emojigraph.models.settings import Settings
+from emojigraph.tables.table import as_table
+
+
+def at_chance(model):
+    return model.held_out.metrics["accuracy"].low < 0.5 and model.held_out["accuracy"] < 0.65
+
+
+def test_shuffled_labels_score_at_chance():
+    posts = topical(600).with_columns(pl.col("topic").shuffle(seed=0))
+    assert eg.train(posts, "topic").held_out["accuracy"] == pytest.approx(0.25, abs=0.09)
+
+
+def test_copies_of_a_text_stay_on_one_side_of_the_split():
+    texts, labels = noise(300), coin(300)
+    copies = (
+        texts
+        + [f"{text.upper()}!" for text in texts]
+        + [f"RT @someone: {text} https://example.com/a" for text in texts]
+    )
+    assert at_chance(eg.train(pl.DataFrame({"text": copies, "label": labels * 3}), "label", recipe=QUICK))
+
+
+def test_posts_by_one_author_stay_on_one_side_of_the_split():
+    authors, labels = [i % 200 for i in range(1000)], coin(200)
+    texts = [f"{text} {word(5000 + author)}" for text, author in zip(noise(1000), authors, strict=True)]
+    posts = pl.DataFrame({"text": texts, "author": authors, "label": [labels[author] for author in authors]})
+    assert at_chance(eg.train(posts, "label", recipe=QUICK))
+    assert eg.train(posts.drop("author"), "label", recipe=QUICK).held_out["accuracy"] > 0.85
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_no_text_and_no_author_is_on_both_sides_even_when_authors_share_stock_phrases(seed):
+    chance, texts = random.Random(seed), noise(200, seed)
+    texts = [chance.choice(["thanks", "good morning"]) if chance.random() < 0.2 else text for text in texts]
+    posts = pl.DataFrame({"text": texts, "author": [chance.randrange(2 + 5 * seed) for _ in texts], "label": coin(200)})
+    data = prepare(as_table(posts), Settings("label", seed=seed))
+    assert len(data.held) > 15
+    for column in ("text", "author"):
+        assert not set(posts[column][data.train]) & set(posts[column][data.held])
+
+
+def test_held_out_texts_stay_out_of_the_graph_even_when_the_corpus_has_them():
+    posts = pl.DataFrame({"text": noise(100), "label": coin(100)})
+    model = eg.train(posts, "label", corpus=posts["text"].to_list() + noise(50, seed=9), recipe=QUICK)
+    assert model.embeddings.record["graph"]["post"] == 150 - model.held_out.rows
+
+
+def test_training_rows_that_repeat_a_test_text_are_left_out():
+    posts = pl.DataFrame({"text": noise(400), "label": coin(400)})
+    model = eg.train(posts, "label", test=posts.head(200), recipe=QUICK)
+    assert at_chance(model)
+    assert "Left out 200 training row(s)" in model.report
+
+
+def test_popularity_cuts_come_from_training_rows():
+    posts = pl.DataFrame({"text": noise(151), "likes": [*range(101), *range(5000, 5050)]})
+    assert eg.train(posts.head(101), "likes", test=posts.tail(50), recipe=QUICK).target.cuts == (50, 80)
+    data = prepare(as_table(posts), Settings("likes"))
+    assert data.target(data.train).cuts == tuple(np.percentile(posts["likes"][data.train], [50, 80]))
+
+
+def test_other_columns_are_no_features():
+    labels = coin(400)
+    posts = pl.DataFrame(
+        {"text": noise(400), "label": labels, "giveaway": labels, "collects": [len(x) * (x < "i") for x in labels]}
+    )
+    assert at_chance(eg.train(posts, "label", recipe=QUICK))
+
+
+def test_a_saved_model_holds_no_posts_text(saved):
+    stored = b"".join(path.read_bytes() for path in saved.iterdir())
+    assert not [text for text in pl.read_csv(SAMPLE)["text"] if len(text) > 8 and text.encode() in stored]

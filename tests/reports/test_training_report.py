@@ -1,0 +1,71 @@
+import random
+import re
+
+import polars as pl
+from samples import QUICK, coin, noise
+
+import emojigraph as eg
+
+
+def report(texts, labels, **columns):
+    return eg.train(pl.DataFrame({"text": texts, "label": labels, **columns}), "label", recipe=QUICK).report
+
+
+def rows_for(page, emoji):
+    rows = (row for row in re.findall(r"<tr>.*?</tr>", page, re.S) if f">{emoji}<" in row)
+    return [re.findall(r"<td[^>]*>(.*?)</td>", row) for row in rows]
+
+
+def test_the_report_has_every_part_and_needs_no_network(model):
+    for part in (
+        "480 rows",
+        "Majority guess",
+        "emojis removed",
+        "95% interval",
+        "Confusion matrix",
+        "association",
+        "<text",
+        "<polyline",
+    ):
+        assert part in model.report
+    assert f"{model.held_out['weighted_f1']:.3f}" in model.report
+    assert not re.search(r"https?:|<script|<link|src=", model.report)
+
+
+def test_emojis_that_carry_the_label_are_credited_and_counted():
+    labels = coin(300)
+    page = report(
+        [f"{text} {'😀' if side == 'heads' else '😡'}" for text, side in zip(noise(300), labels, strict=True)], labels
+    )
+    assert "Emojis raised the score" in page
+    [cells] = rows_for(page, "😀")
+    assert cells[1:4] == [str(labels.count("heads"))] * 2 + ["+100.0"] and cells[-1] == "clear"
+
+
+def test_emojis_that_mean_nothing_make_no_measurable_difference():
+    chance, labels = random.Random(0), coin(500)
+    texts = [f"{text} {side} {chance.choice('😀😡🍕🐶🚗🎸')}" for text, side in zip(noise(500), labels, strict=True)]
+    page = report(texts, labels)
+    assert "Emojis made no measurable difference" in page
+    assert ">clear<" not in page
+
+
+def test_an_emoji_that_only_marks_its_authors_is_not_credited():
+    chance, authors = random.Random(0), [i % 20 for i in range(800)]
+    labels = ["heads" if chance.random() < (0.9 if author < 6 else 0.2) else "tails" for author in authors]
+    texts = [
+        text + " 🦄" * (author < 6 and chance.random() < 0.7) for text, author in zip(noise(800), authors, strict=True)
+    ]
+    assert [cells[-1] for cells in rows_for(report(texts, labels), "🦄")] == ["clear"]
+    [cells] = rows_for(report(texts, labels, author=authors), "🦄")
+    assert (cells[3], cells[-1]) == ("6", "could be chance")
+
+
+def test_a_file_with_no_emojis_says_so():
+    assert "saw no emojis" in report(noise(60), coin(60))
+
+
+def test_users_text_stays_text():
+    page = report([f"{text} <:x:1> >_<" for text in noise(60)], ["<script>alert(1)</script>", "<b>b"] * 30)
+    assert "<script>" not in page and "<b>b" not in page and "<:x" not in page
+    assert "&lt;script&gt;" in page
