@@ -6,12 +6,24 @@ from typing import TYPE_CHECKING, Any
 from emojigraph.errors import InputError
 
 if TYPE_CHECKING:
-    from emojigraph.api import inspect, load, pretrain, read, tokenize, train
+    from emojigraph.api import emojis, inspect, load, pretrain, read, tokenize, train
     from emojigraph.models.model import Model
     from emojigraph.pretraining.embeddings import Embeddings
     from emojigraph.pretraining.recipes import Recipe
 
-__all__ = ["Embeddings", "InputError", "Model", "Recipe", "inspect", "load", "pretrain", "read", "tokenize", "train"]
+__all__ = [
+    "Embeddings",
+    "InputError",
+    "Model",
+    "Recipe",
+    "emojis",
+    "inspect",
+    "load",
+    "pretrain",
+    "read",
+    "tokenize",
+    "train",
+]
 
 _HOMES = {"Model": "models.model", "Embeddings": "pretraining.embeddings", "Recipe": "pretraining.recipes"}
 

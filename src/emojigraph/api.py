@@ -10,8 +10,9 @@ import polars as pl
 from emojigraph.errors import InputError, require
 from emojigraph.progress import log
 from emojigraph.storage.files import PathLike
-from emojigraph.tables.table import Source, Table, as_posts, as_table, is_one_post
-from emojigraph.text.lexicon import Lexicon
+from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
+from emojigraph.tables.table import Source, Table, as_table, is_one_post, texts_of
+from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
 
 if TYPE_CHECKING:
@@ -35,7 +36,9 @@ def read(source: Source, *, text: str | None = None, encoding: str | None = None
     return table_of(source, text, encoding).to_frame()
 
 
-def inspect(source: Source, *, text: str | None = None, encoding: str | None = None) -> dict[str, Any]:
+def inspect(
+    source: Source, *, text: str | None = None, encoding: str | None = None, lexicon: LexiconSource = None
+) -> dict[str, Any]:
     """How a source is read: its rows, each role's column, the first rows as parsed, and what was skipped."""
     table = as_table(source, text, encoding)
     preview = table.parsed.head(_PREVIEW_ROWS).with_columns(pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S"))
@@ -45,14 +48,21 @@ def inspect(source: Source, *, text: str | None = None, encoding: str | None = N
         "other_columns": [name for name in table.original.columns if name not in table.roles.values()],
         "empty_texts": int((table.texts.str.strip_chars() == "").sum()),
         "preview": preview.to_dicts(),
+        "unknown_codes": unknown_codes(table.texts, as_lexicon(lexicon)),
         "notes": table.notes,
     }
 
 
-def tokenize(posts: Source) -> Any:
+def tokenize(posts: Source, *, lexicon: LexiconSource = None) -> Any:
     """A `Post` for one string, or a sequence of them for several posts."""
-    batch = tokenizer_for(Lexicon())(as_posts(posts).texts)
+    batch = tokenizer_for(as_lexicon(lexicon))(texts_of(posts))
     return batch[0] if is_one_post(posts) else batch
+
+
+def emojis(posts: Source, *, lexicon: LexiconSource = None) -> Any:
+    """The emojis of one string, or a list of them for each of several posts. Faster than `tokenize`."""
+    found = tokenizer_for(as_lexicon(lexicon)).emojis(texts_of(posts))
+    return found[0] if is_one_post(posts) else found
 
 
 def load(name: PathLike) -> Any:
@@ -71,6 +81,7 @@ def pretrain(
     objectives: str | Sequence[str] | None = None,
     max_emojis: int | None = None,
     window: int | None = None,
+    lexicon: LexiconSource = None,
     text: str | None = None,
     encoding: str | None = None,
     seed: int | None = None,
@@ -90,7 +101,7 @@ def pretrain(
     chosen = recipe_named(recipe, objectives=_names(objectives), **changes)
     destination = _destination(output, embeddings.KIND)
     table = table_of(posts, text, encoding)
-    terms = terms_of(table.texts, Lexicon())
+    terms = terms_of(table.texts, as_lexicon(lexicon))
     if not len(terms.ids):
         raise InputError(f"{table.source} has no text to learn from. Name the posts' column with --text.")
     vectors = run.pretrain(terms, chosen, device, destination)
@@ -109,6 +120,7 @@ def train(
     test: Source | None = None,
     recipe: "str | Recipe" = "default",
     blocks: str | Sequence[str] | None = None,
+    lexicon: LexiconSource = None,
     text: str | None = None,
     encoding: str | None = None,
     seed: int = 0,
@@ -127,11 +139,14 @@ def train(
     from emojigraph.pretraining.embeddings import as_embeddings
     from emojigraph.pretraining.recipes import recipe_named
 
+    vectors = None if embeddings is None else as_embeddings(embeddings)
+    words = as_lexicon(lexicon)
+    if vectors:
+        words = replace(words, own=vectors.lexicon.own + words.own)
     settings = Settings(
-        target, task, _names(blocks) or DEFAULT_BLOCKS, recipe_named(recipe, seed=seed), Lexicon(), seed, device
+        target, task, _names(blocks) or DEFAULT_BLOCKS, recipe_named(recipe, seed=seed), words, seed, device
     )
     destination = _destination(output, model.KIND)
-    vectors = None if embeddings is None else as_embeddings(embeddings)
     table = table_of(posts, text, encoding)
     table.column(target)  # a mistyped target should not wait for torch to load
     tables = [None if other is None else _companion(other, text, encoding) for other in (corpus, test)]

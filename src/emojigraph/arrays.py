@@ -1,6 +1,9 @@
 """Ragged arrays: many rows of different lengths, held as flat values and row offsets."""
 
+import gc
 from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from itertools import count
 from typing import Any, TypeVar
 
@@ -29,8 +32,8 @@ def owners(offsets: Ints) -> Ints:
 
 def gather(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     """The flat positions of the values in `rows`, and the offsets of those rows laid end to end."""
-    starts = offsets[rows]
-    lengths = offsets[1:][rows] - starts
+    starts = offsets.take(rows)
+    lengths = offsets[1:].take(rows) - starts
     gathered = offsets_of(lengths)
     index = np.int32 if max(offsets[-1], gathered[-1]) < 2**31 else np.int64
     positions: Ints = np.subtract(starts, gathered[:-1], dtype=index).repeat(lengths)
@@ -38,10 +41,10 @@ def gather(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return positions, gathered
 
 
-def number(items: list[Item]) -> tuple[list[Item], Ints]:
+def number(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     """The distinct items in order of first use, and the index of each item among them."""
     index: defaultdict[Item, int] = defaultdict(count().__next__)
-    ids = np.fromiter(map(index.__getitem__, items), np.int32, len(items))
+    ids = np.fromiter(map(index.__getitem__, items), np.int32)
     return list(index), ids
 
 
@@ -51,6 +54,18 @@ def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
     kept = columns[known]
     starts = offsets_of(known)[offsets].astype(kept.dtype if len(kept) < 2**31 else np.int64)
     return sparse.csr_array((np.ones(len(kept), np.float32), kept, starts), (len(offsets) - 1, width))
+
+
+@contextmanager
+def bulk_allocation() -> Iterator[None]:
+    """Pause the cycle collector while a list or a dict is made for each post. It would take most of the time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 def unit(vectors: Floats) -> Floats:

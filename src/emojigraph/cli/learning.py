@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import Device, Encoding, Files, Folder, RecipeName, Seed, Text
+from emojigraph.cli.options import Device, Encoding, Files, Folder, LexiconFile, RecipeName, Seed, Text
 
 
 def train(
@@ -21,6 +21,7 @@ def train(
         Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")
     ] = None,
     recipe: RecipeName = "default",
+    lexicon: LexiconFile = None,
     text: Text = None,
     encoding: Encoding = None,
     seed: Seed = 0,
@@ -38,6 +39,7 @@ def train(
         embeddings=embeddings,
         test=test,
         recipe=recipe,
+        lexicon=lexicon,
         text=text,
         encoding=encoding,
         seed=seed,
@@ -58,6 +60,7 @@ def pretrain(
     ] = None,
     max_emojis: Annotated[int | None, Option(metavar="K", help="Keep the K most frequent emojis.")] = None,
     window: Annotated[int | None, Option(metavar="N", help="Link an emoji to N words on each side.")] = None,
+    lexicon: LexiconFile = None,
     text: Text = None,
     encoding: Encoding = None,
     seed: Seed = 0,
@@ -74,6 +77,7 @@ def pretrain(
         objectives=objectives,
         max_emojis=max_emojis,
         window=window,
+        lexicon=lexicon,
         text=text,
         encoding=encoding,
         seed=seed,

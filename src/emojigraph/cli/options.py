@@ -25,6 +25,7 @@ Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encodin
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same input and seed give the same result.")]
 Device = Annotated[str | None, Option(metavar="NAME", help="cpu or cuda. Default: the best present.")]
 RecipeName = Annotated[str, Option(metavar="default|paper", help="The pre-training settings.")]
+LexiconFile = Annotated[str | None, Option(metavar="FILE", help="Your own slang and emoji codes, one a line.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Results = Annotated[

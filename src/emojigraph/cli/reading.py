@@ -1,16 +1,21 @@
 """Commands that show how files and posts are read."""
 
 from pathlib import Path
+from typing import Annotated, Literal
 
-from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, Results, Text, posts_from
+from typer import Option
+
+from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Results, Text, posts_from
 from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
 
 
-def inspect(files: Files, as_json: AsJson = False, text: Text = None, encoding: Encoding = None) -> None:
+def inspect(
+    files: Files, as_json: AsJson = False, lexicon: LexiconFile = None, text: Text = None, encoding: Encoding = None
+) -> None:
     """Show how a file is read: its rows, its columns' roles, and what was skipped."""
     from emojigraph import api
 
-    found = api.inspect([Path(file) for file in files], text=text, encoding=encoding)
+    found = api.inspect([Path(file) for file in files], text=text, encoding=encoding, lexicon=lexicon)
     if as_json:
         return print_json(found)
     print(
@@ -22,11 +27,24 @@ def inspect(files: Files, as_json: AsJson = False, text: Text = None, encoding: 
         print(f"Other columns: {', '.join(found['other_columns'])}")
     print()
     print_table(list(found["columns"]), [row.values() for row in found["preview"]])
+    if codes := found["unknown_codes"]:
+        print("\nBracket codes that no lexicon knows. Give them meanings with --lexicon:")
+        print_table(["code", "uses"], codes.items())
     for note in found["notes"]:
         print(note)
 
 
-def tokenize(files: FilesOrInput = None, output: Results = None, text: Text = None, encoding: Encoding = None) -> None:
+def tokenize(
+    files: FilesOrInput = None,
+    output: Results = None,
+    emojis: Annotated[
+        Literal["keep", "remove", "translate"] | None,
+        Option(help="Write each post back as text, with its emojis so treated."),
+    ] = None,
+    lexicon: LexiconFile = None,
+    text: Text = None,
+    encoding: Encoding = None,
+) -> None:
     """Split posts into tokens, and find their emojis and hashtags."""
     import polars as pl
 
@@ -34,15 +52,19 @@ def tokenize(files: FilesOrInput = None, output: Results = None, text: Text = No
     from emojigraph.tables import results
 
     table = posts_from(files, text, encoding)
-    posts = api.tokenize(table)
-    if output:
-        lists = {"tokens": posts.strings, "emojis": posts.emojis, "hashtags": posts.hashtags}
-        results.write(
-            results.beside(table.original, pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))), output
+    posts = api.tokenize(table, lexicon=lexicon)
+    if not output and not to_terminal():
+        return print_lines(
+            {"row": row} | post.to_dict() | ({"text": post.render(emojis)} if emojis else {})
+            for row, post in zip(table.rows, posts, strict=True)
         )
-    elif to_terminal():
-        shown = posts[:TERMINAL_ROWS]
-        columns = ([" ".join(row) for row in rows] for rows in (shown.strings, shown.emojis, shown.hashtags))
-        print_table(["row", "tokens", "emojis", "hashtags"], zip(table.rows, *columns, strict=False), len(table))
+    shown = posts if output else posts[:TERMINAL_ROWS]
+    lists = {"tokens": shown.strings, "emojis": shown.emojis, "hashtags": shown.hashtags}
+    frame = pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))
+    if emojis:
+        frame = frame.with_columns(rewritten=pl.Series([post.render(emojis) for post in shown], dtype=pl.String))
+    if output:
+        results.write(results.beside(table.original, frame), output)
     else:
-        print_lines({"row": row} | post.to_dict() for row, post in zip(table.rows, posts, strict=True))
+        cells = frame.with_columns(pl.col(list(lists)).list.join(" ")).iter_rows()
+        print_table(["row", *frame.columns], ((n, *row) for n, row in zip(table.rows, cells, strict=False)), len(table))

@@ -57,13 +57,13 @@ def from_delimited(text: str, source: str) -> Sheet:
     if len(top[start]) == 1 or _fit(text, separator)[2] == 1:
         separator = "\x1f"  # one column, so commas are part of its text
     spaced = any(line.count(f"{separator} ") == len(top[start]) - 1 > 0 for line in lines_of(text[:2000])[:1])
-    rows = _rows(text, separator, spaced and has_header, source)
+    rows = rows_of(text, separator, spaced and has_header, source)
     if len(rows) > 1 and text[-1] not in "\r\n" and len(rows[-1]) < min(len(rows[-2]), len(top[start])):
         raise InputError(f"{source} is cut off: its last row has {len(rows[-1])} of {len(top[start])} cells.")
     return from_grid(rows, source)
 
 
-def _rows(text: str, separator: str, spaced: bool, source: str) -> list[Row]:
+def rows_of(text: str, separator: str, spaced: bool, source: str) -> list[Row]:
     # Tab-separated files are often written with no quoting, and a stray quote would then swallow the next rows.
     if separator == "\t" and (rows := _unquoted(text, separator)):
         return rows

@@ -5,11 +5,13 @@ import gzip
 import io
 import zipfile
 import zlib
-from pathlib import PurePath
+from difflib import get_close_matches
+from pathlib import Path
 
 import polars as pl
 
 from emojigraph.errors import InputError
+from emojigraph.storage.files import PathLike
 from emojigraph.tables.delimited import from_delimited, lines_of, names_a_text_column
 from emojigraph.tables.grid import Row, from_grid
 from emojigraph.tables.records import from_json, looks_like_json
@@ -24,9 +26,21 @@ _PACKING = 200  # real text packs about tenfold
 _SMALL = 50_000_000
 
 
+def read_bytes(name: PathLike) -> bytes:
+    path = Path(name).expanduser()
+    try:
+        return path.read_bytes()
+    except FileNotFoundError:
+        close = get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1, cutoff=0.8)
+        hint = f" Did you mean {path.parent / close[0]}?" if close else ""
+        raise InputError(f"There is no file {name}.{hint}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {str(name)[:200]}: {error.strerror}.") from None
+
+
 def from_bytes(data: bytes, source: str, encoding: str | None) -> Sheet:
     """Read a file. Its content decides the format, and its name only where the content leaves a doubt."""
-    suffix = PurePath(source.lower().removesuffix(".gz")).suffix
+    suffix = Path(source.lower().removesuffix(".gz")).suffix
     if data.startswith(b"\x1f\x8b"):
         data = _gunzip(data, source)
     if data.startswith(b"PAR1") and (suffix == ".parquet" or data.endswith(b"PAR1")):

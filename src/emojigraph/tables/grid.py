@@ -28,9 +28,9 @@ def roles_named(row: Row) -> int:
     return sum(bool(named_for(role, _filled(row))) for role in known_names())
 
 
-def _could_be_header(row: Row, below: Sequence[Row]) -> bool:
+def _could_be_header(row: Row, rows: Sequence[Row]) -> bool:
     """Names are short and are not numbers, and they do not come again as values in their own column."""
-    others = [other for other in below if _filled(other) != _filled(row)]
+    others = [other for other in rows if _filled(other) != _filled(row)]
     repeats = any(cell.strip() and other[i : i + 1] == [cell] for i, cell in enumerate(row) for other in others)
     return not repeats and all(_NAME.fullmatch(cell) and len(cell.split()) < 4 for cell in _filled(row))
 
@@ -43,7 +43,7 @@ def find_header(top: Sequence[Row]) -> tuple[int, bool]:
     for i in wide[:10]:
         row = top[i]
         # Survey tools put whole questions in a header, so two known names are proof enough.
-        if roles_named(row) > 1 or (named_for("text", _filled(row)) and _could_be_header(row, top[i + 1 :])):
+        if roles_named(row) > 1 or (named_for("text", _filled(row)) and _could_be_header(row, top)):
             return i, True
     start = next((i for i in wide if sizes[i] >= usual), 0)
     names = _filled(top[start])

@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
-from pathlib import Path
 from typing import Any
 
 import polars as pl
@@ -114,16 +113,8 @@ def _parse(role: str, cells: pl.Series) -> pl.Series:
 
 
 def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
-    source, path = os.fspath(name), Path(name).expanduser()
-    try:
-        data = path.read_bytes()
-    except FileNotFoundError:
-        close = get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1, cutoff=0.8)
-        hint = f" Did you mean {path.parent / close[0]}?" if close else ""
-        raise InputError(f"There is no file {source}.{hint}") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {source[:200]}: {error.strerror}.") from None
-    sheet = formats.from_bytes(data, source, encoding)
+    source = os.fspath(name)
+    sheet = formats.from_bytes(formats.read_bytes(name), source, encoding)
     if not sheet.frame.height:
         raise InputError(f"{source} has a header but no rows.")
     return from_sheet(sheet, source, text)
@@ -175,13 +166,18 @@ def is_one_post(source: Source) -> bool:
     return isinstance(source, str) and not names_a_file(source)
 
 
-def as_posts(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+def as_posts(source: Source) -> Table:
     """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
     if is_one_post(source):
         return _from_strings([source])
-    if isinstance(source, list | tuple) and all(isinstance(item, str) for item in source):
+    if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
         return _from_strings(list(source))
-    return as_table(source, text, encoding)
+    return as_table(source)
+
+
+def texts_of(source: Source) -> pl.Series:
+    """The texts of `as_posts`. One post skips the table, which would take longer than tokenizing it."""
+    return as_series([source]) if is_one_post(source) else as_posts(source).texts
 
 
 def _from_strings(posts: list[Any]) -> Table:

@@ -21,14 +21,15 @@ INVISIBLE = r"\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 TOPIC_SUFFIX = r"\[(?:话题|品牌|地点|商品|投票|地区|时刻|超话)\]"
 
 # Whole blocks less their punctuation: `\p{L}` has hundreds of ranges, and each costs the scanner states.
-_SCRIPTS = (
-    r"A-Za-z\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02bf\u0300-\u05ff\u0620-\u0669\u066e-\u06d3\u06d5-\u0963\u0966-\u1fff"
+_BEYOND_ASCII = (
+    r"\u00c0-\u00d6\u00d8-\u00f6\u00f8-\u02bf\u0300-\u05ff\u0620-\u0669\u066e-\u06d3\u06d5-\u0963\u0966-\u1fff"
     r"\u3005\u3041-\u30fa\u30fc-\u31bf\ua000-\ud7ff\ufb00-\ufdff\uff21-\uff3a\uff41-\uff5a\uff66-\uff9f"
     r"\U00010000-\U0001cfff\U0001d400-\U0001efff"
 )
+_SCRIPTS = f"A-Za-z{_BEYOND_ASCII}"
 _LETTER = f"[{_SCRIPTS}]"
 _TAG_LETTER = f"[{_SCRIPTS}{HAN}]"
-_WORD = rf"{_LETTER}(?:[0-9{_SCRIPTS}]|['’\u200c\u200d]{_LETTER}|_+[0-9{_SCRIPTS}])*"
+_WORD_PART = rf"(?:[0-9{_SCRIPTS}]|['’\u200c\u200d]{_LETTER}|_+[0-9{_SCRIPTS}])"
 _OPEN_TAG = rf"[#＃][0-9_]*{_TAG_LETTER}[0-9_·\u200c{_SCRIPTS}{HAN}]*"
 _URL_REST = r"(?:[!#-'*-;=?-Z_a-z~À-ɏЀ-ӿ]|\([0-9A-Z_a-z%]+\))"
 _URL_END = r"(?:[0-9A-Za-z/=_&%+~À-ɏЀ-ӿ-]|\([0-9A-Z_a-z%]{4,}\))"
@@ -89,7 +90,7 @@ KAOMOJI = (
     rf"{_CHEEK}{{0,5}}[)）]{_ARM}?"
 )
 """A face in round brackets. The scan only finds brackets that might be one."""
-WORD = rf"[0-9]*{_WORD}"
+WORD = rf"[0-9]*{_LETTER}{_WORD_PART}*"
 BRACKET = rf"\[[0-9A-Za-z_{HAN}]+\]"
 KEYCAP_TAIL = r"(?:\ufe0f?\u20e3)?"
 """Ends every rule, since a word, number or hashtag may have taken the digit that starts a keycap."""
@@ -102,6 +103,7 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "url": rf"{EDGE}(?:[Hh][Tt][Tt][Pp][Ss]?://|ftp://|www\.){_URL_REST}*{_URL_END}"
         rf"|{EDGE}[a-z0-9]+\.(?:com|org|net|cn|co|io|ly|me|be|tv|gl)/{_URL_REST}*{_URL_END}"
         r"|[A-Za-z0-9]+(?:[._+-][A-Za-z0-9]+){0,2}@[A-Za-z0-9-]+(?:\.[A-Za-z]{2,})+",
+        "face": _literals(faces),
         "image": r"<(?:img|IMG)\s[^<>]*>",
         "discord": r"<a?:[A-Za-z0-9_~]+:[0-9]+>",
         "markup": r"</?(?:a|b|i|p|br|em|div|span|strong)(?:\s[^<>=]*=[^<>]*)?\s?/?>",
@@ -116,7 +118,6 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "hashtags": rf"{NO_EDGE}(?:{_OPEN_TAG})+",
         "mention": rf"{NO_EDGE}[@＠](?:[0-9A-Za-z_]+(?:\.[0-9A-Za-z_]+)+|[0-9A-Za-z_{HAN}][0-9A-Za-z_{HAN}-]*)"
         r"|<@[!&]?[0-9]+>",
-        "face": _literals(faces),
         # Program text and comparisons that would otherwise hold a shortcode or an emoticon.
         "plain": r"[A-Za-z][0-9A-Za-z_]*(?:(?:::[A-Za-z_][0-9A-Za-z_]*)+|(?::[0-9A-Za-z_]+){2,})"
         rf"|(?:{EDGE}[A-Za-z]|[0-9]+)<3+|<3[.,][0-9]+|[:;]\([{HAN}]+\)",
@@ -133,3 +134,18 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "symbol": r"\.{2,}|!+|\?+|！+|？+|。+|…+|(?s:.)",
     }
     return {name: pattern for name, pattern in patterns.items() if pattern}
+
+
+def around_emojis(all_rules: dict[str, str], entries: Collection[str]) -> dict[str, str]:
+    """The rules less those for plain English words, Chinese, spaces and symbols, which a scan for emojis can step over.
+
+    No other rule starts inside one of these, so the matches that remain are the same. `entries` are the lexicon's
+    emojis that are made of letters alone.
+    """
+    kept = {name: pattern for name, pattern in all_rules.items() if name not in ("han", "space", "symbol")}
+    if not all(map(str.isascii, entries)):
+        return all_rules
+    marks = [f"[{_BEYOND_ASCII}]", *(f"(?i:{entry})" for entry in entries)]
+    joins = rf"[0-9]|['’\u200c\u200d]{_LETTER}|_+[0-9{_SCRIPTS}]"
+    unusual = f"[A-Za-z]*(?:{'|'.join(marks)})|[0-9]+{_LETTER}|[A-Za-z]+(?:{joins})"
+    return kept | {"word": f"{EDGE}[CFcf]#|(?:{unusual}){_WORD_PART}*"}

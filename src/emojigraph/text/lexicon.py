@@ -6,6 +6,8 @@ from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any
 
+_EMOJI_GROUPS = {"emoji", "face", "weibo", "xiaohongshu", "wechat", "douyin", "bilibili"}
+
 
 @dataclass(frozen=True)
 class Entry:
@@ -16,11 +18,12 @@ class Entry:
     meaning: str = ""
     english: str = ""
     emoji: str = ""
-    """The nearest Unicode emoji. Slang has none."""
+    """The nearest Unicode emoji."""
 
-    @property
+    @cached_property
     def is_emoji(self) -> bool:
-        return bool(self.emoji) or not (self.text[0].isalnum() or self.text[-1].isalnum())
+        """Whether the entry is an emoji, rather than a word: by its group, or by having signs at both ends."""
+        return self.group in _EMOJI_GROUPS or not (self.text[0].isalnum() or self.text[-1].isalnum())
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class Lexicon:
     """The built-in lists that are switched on, and the user's own entries, which win over them."""
 
     own: tuple[Entry, ...] = ()
-    built_in: tuple[str, ...] = ("emoticons",)
+    built_in: tuple[str, ...] = ("emoticons", "slang")
 
     @cached_property
     def entries(self) -> dict[str, Entry]:

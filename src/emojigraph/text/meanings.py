@@ -2,9 +2,11 @@
 
 import re
 
+import polars as pl
+
 from emojigraph.text import catalogue
 from emojigraph.text.grammar import HAN
-from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.lexicon import Lexicon, data_lines
 
 _HAN = re.compile(f"[{HAN}]")
 _REPEATS = re.compile(r"(.)\1+")
@@ -25,6 +27,17 @@ def in_words(form: str, lexicon: Lexicon, language: str = "en") -> str:
     if code := _CODE_NAME.fullmatch(form):
         return re.sub("[_-]+", " ", next(filter(None, code.groups()))).strip()
     return catalogue.name(catalogue.untoned(form), language)
+
+
+def unknown_codes(texts: pl.Series, lexicon: Lexicon, most: int = 20) -> dict[str, int]:
+    """The commonest words in square brackets that the lexicon lacks, with how often each stands."""
+    found = texts.str.extract_all(r"\[[^\[\]\s]{1,16}\]").explode(empty_as_null=False).value_counts(name="uses")
+    labels = set(data_lines("labels.txt"))
+    codes = [
+        (code, uses) for code, uses in found.iter_rows() if uses > 1 and re.search(r"[^\W\d]{2}|[^\x00-\x7f]", code)
+    ]
+    codes = [(code, uses) for code, uses in codes if not lexicon.get(code) and code[1:-1] not in labels]
+    return dict(sorted(codes, key=lambda item: (-item[1], item[0]))[:most])
 
 
 def counted_as(form: str, lexicon: Lexicon) -> str:

@@ -8,7 +8,7 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from emojigraph.arrays import Flags, Ints, gather, offsets_of
+from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, offsets_of
 from emojigraph.errors import InputError
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words, is_chinese
@@ -127,10 +127,12 @@ class Posts(Sequence[Post]):
         ids = self.ids[self.offsets[row] : self.offsets[row + 1]]
         texts = [self.texts[i] for i in ids.tolist()]
         spans = pairwise(accumulate(map(len, texts), initial=0))
-        tokens = [
-            Token(text, _KIND_NAMES[kind], start, end, self.forms[i])
-            for text, kind, (start, end), i in zip(texts, self.kinds[ids].tolist(), spans, ids.tolist(), strict=True)
-        ]
+        kinds = self.kinds.take(ids).tolist()
+        with bulk_allocation():
+            tokens = [
+                Token(text, _KIND_NAMES[kind], start, end, self.forms[i])
+                for text, kind, (start, end), i in zip(texts, kinds, spans, ids.tolist(), strict=True)
+            ]
         return Post(tokens, self.lexicon)
 
     def __iter__(self) -> Iterator[Post]:
@@ -156,6 +158,7 @@ class Posts(Sequence[Post]):
         return self._lists(self.texts, self.kinds != Kind.SPACE)
 
     def _lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
-        kept = wanted[self.ids]
-        flat = np.array(values, dtype=object)[self.ids[kept]].tolist()
-        return [flat[start:end] for start, end in pairwise(offsets_of(kept)[self.offsets].tolist())]
+        kept = wanted.take(self.ids)
+        flat = np.array(values, dtype=object).take(self.ids[kept]).tolist()
+        with bulk_allocation():
+            return [flat[start:end] for start, end in pairwise(offsets_of(kept).take(self.offsets).tolist())]

@@ -1,0 +1,57 @@
+"""A user's own lexicon: an entry a line, with an optional meaning and nearest emoji."""
+
+import re
+from collections.abc import Iterable
+from pathlib import Path
+
+from emojigraph.errors import InputError
+from emojigraph.storage.files import PathLike
+from emojigraph.tables.delimited import lines_of, rows_of
+from emojigraph.tables.formats import decode, read_bytes
+from emojigraph.tables.grid import Row
+from emojigraph.text import catalogue
+from emojigraph.text.lexicon import Entry, Lexicon
+from emojigraph.text.meanings import is_chinese
+
+LexiconSource = Lexicon | PathLike | Iterable[str] | None
+"""A lexicon file, or the entries themselves."""
+
+_FIRST_NAMES = ("entry", "term", "word", "code", "token", "text", "词", "词语", "词条")
+_JIEBA_TAIL = re.compile(r"^([^\x00-\x7f]+) \d+(?: [a-z]+)?$")  # a word, its frequency and its part of speech
+_LONGEST = 64
+
+
+def as_lexicon(source: LexiconSource) -> Lexicon:
+    """The built-in lexicon, with the user's entries on top."""
+    if source is None or isinstance(source, Lexicon):
+        return source or Lexicon()
+    if isinstance(source, Iterable) and not isinstance(source, str):
+        return _from_rows([[entry] for entry in source], "The lexicon")
+    name = str(source)
+    text = decode(read_bytes(source), name, None)
+    if Path(name).suffix.lower() == ".csv":
+        first = text.partition("\n")[0]
+        return _from_rows(rows_of(text, ";" if re.match(r"\w+;", first) else ",", True, name), name)
+    return _from_rows([_JIEBA_TAIL.sub(r"\1", line).split("\t") for line in lines_of(text)], name)
+
+
+def _from_rows(rows: list[Row], source: str) -> Lexicon:
+    cleaned = ([cell.strip() for cell in row] for row in rows)
+    numbered = [(n, row) for n, row in enumerate(cleaned, 1) if row and row[0] and not row[0].startswith("# ")]
+    header = (
+        [cell.lower() for cell in numbered.pop(0)[1]] if numbered and numbered[0][1][0].lower() in _FIRST_NAMES else []
+    )
+    if not numbered:
+        raise InputError(f"{source} has no entries. Write one slang term or emoji code a line.")
+    entries = []
+    for number, (text, *cells) in numbered:
+        if len(text) > _LONGEST:
+            raise InputError(
+                f"{source}, line {number}: an entry has over {_LONGEST} characters. Put a tab before a meaning."
+            )
+        group = cells.pop(header.index("group") - 1) if "group" in header[1 : len(cells) + 1] else ""
+        emoji = next((catalogue.qualified(cell) for cell in cells if catalogue.is_known(cell)), "")
+        meanings = [cell for cell in cells if cell and not catalogue.is_known(cell)]
+        chinese, english = (next((m for m in meanings if is_chinese(m) is wanted), "") for wanted in (True, False))
+        entries.append(Entry(text, group.lower() or "user", chinese, english, emoji))
+    return Lexicon(tuple(entries))

@@ -1,0 +1,60 @@
+import random
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import emojigraph as eg
+
+PARTS = [
+    *"#＃@:;()[]<>&/\\_-.,'’!^*= \n\t3DPpxTC1aé好哈ノ〇ℹ©😀👍🏽🇲🇽\u200d\ufe0f\u20e3\ufeff\ue000\0\U00020000",
+    *[
+        "[话题]",
+        "[笑哭R]",
+        "[doge]",
+        "http://",
+        "www.",
+        "tada",
+        ":tada:",
+        "<img alt=",
+        "&amp;",
+        "打call",
+        "xd",
+        "orz",
+        "(≧▽≦)",
+        "  ",
+    ],
+]
+posts = st.lists(st.sampled_from(PARTS) | st.text(max_size=2), max_size=25).map("".join)
+
+
+@settings(max_examples=600, derandomize=True, deadline=None)
+@given(posts)
+def test_tokens_rebuild_the_post_and_offsets_point_at_them(text):
+    tokens = eg.tokenize([text])[0].tokens
+    assert "".join(token.text for token in tokens) == text
+    assert all(token.text and text[token.start : token.end] == token.text for token in tokens)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_batch_equals_its_posts_one_by_one(seed):
+    chance = random.Random(seed)
+    texts = ["".join(chance.choices(PARTS, k=chance.randrange(14))) for _ in range(5000)]
+    batch = eg.tokenize(texts)
+    assert [post.text for post in batch] == texts
+    assert [post.tokens for post in batch[:600]] == [eg.tokenize([text])[0].tokens for text in texts[:600]]
+    assert eg.emojis(texts) == batch.emojis == [post.emojis for post in batch]
+
+
+def test_a_lone_surrogate_becomes_the_replacement_character():
+    assert eg.tokenize("a\ud83c b\udfb8").text == "a\ufffd b\ufffd"
+
+
+def test_a_large_batch_of_empty_posts_has_no_tokens():
+    assert eg.tokenize([""] * 300).strings == eg.emojis([""] * 300) == [[]] * 300
+
+
+@pytest.mark.parametrize("unit", ["😀", "[", ":a", "#", "#话", "(", "(:", "a_", "好", "👩‍", "<img ", "www.a"])
+def test_a_post_at_the_limit_is_read_whole(unit):
+    text = (unit * 100_000)[:100_000]
+    assert eg.tokenize(text).text == text

@@ -1,0 +1,45 @@
+import pytest
+
+import emojigraph as eg
+
+
+def kinds(text):
+    return [(token.text, token.kind) for token in eg.tokenize(text).tokens if token.kind != "space"]
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("#love#happy #a_b, ＃東京タワー #1 a#b", ["love", "happy", "a_b", "東京タワー"]),
+        ("#咖啡 #探店 好喝", ["咖啡", "探店"]),
+        ("#OOTD#今天 #iPhone 15发布#来了 #你好，李焕英#", ["OOTD", "iPhone 15发布", "你好，李焕英"]),
+        (
+            "\ufeff#星巴克[品牌]#\ufeff#上海 外滩[地点]##口红[商品]\ufeff##选哪个[投票]##周末[超话]#",
+            ["星巴克", "上海 外滩", "口红", "选哪个", "周末"],
+        ),
+        ("C#和F#都好 https://example.com/a#part &#39;", []),
+        ("http://t.cn/A6x#话题# #नमस्ते #مرحبا #cafe\u0301", ["话题", "नमस्ते", "مرحبا", "café"]),
+    ],
+)
+def test_hashtags(text, expected):
+    assert eg.tokenize(text).hashtags == expected
+
+
+def test_mentions_links_and_numbers():
+    assert kinds("转//@小明_1:看http://t.cn/Ab1很好 a.b@example.com 1,234.5 @bob.") == [
+        *[("转", "word"), ("/", "symbol"), ("/", "symbol"), ("@小明_1", "mention"), (":", "symbol"), ("看", "word")],
+        *[("http://t.cn/Ab1", "url"), ("很", "word"), ("好", "word"), ("a.b@example.com", "url")],
+        *[("1,234.5", "number"), ("@bob", "mention"), (".", "symbol")],
+    ]
+    assert kinds("(see https://example.com/a_(wiki)).")[2] == ("https://example.com/a_(wiki)", "url")
+
+
+def test_chinese_is_segmented_inside_mixed_scripts():
+    assert eg.tokenize("今天用iPhone拍照片, it’s great").words == ["今天", "用", "iPhone", "拍照片", "it’s", "great"]
+
+
+@pytest.mark.parametrize(
+    "text", ["ありがとう コーヒー", "สวัสดี ครับ", "مرحبا بالعالم", "नमस्ते दुनिया", "안녕 세상", "می\u200cخواهم"]
+)
+def test_words_of_other_scripts_stay_whole(text):
+    assert eg.tokenize(text).words == text.split()
