@@ -5,7 +5,7 @@ TARGET ?= sentiment
 NEW ?= $(if $(filter examples/posts.csv,$(DATA)),examples/new.csv,$(DATA))
 SHARED ?= ../shared
 
-.PHONY: demo test bench
+.PHONY: demo test bench models
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -30,4 +30,10 @@ test: .venv/installed
 
 bench: .venv/bench-installed
 	$(BIN)/python benchmarks/quality.py "$(SHARED)"
+	$(BIN)/python benchmarks/vectors.py "$(SHARED)"
+	$(BIN)/python benchmarks/recipe.py "$(SHARED)"
 	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"
+	$(BIN)/python benchmarks/tokenizing.py "$(SHARED)"
+
+models: .venv/installed
+	$(BIN)/python scripts/build_base.py "$(SHARED)"

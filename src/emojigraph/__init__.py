@@ -3,10 +3,11 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, require
 
 if TYPE_CHECKING:
     from emojigraph.api import emojis, inspect, load, pretrain, read, tokenize, train
+    from emojigraph.estimators import PostClassifier, PostVectorizer
     from emojigraph.models.model import Model
     from emojigraph.pretraining.embeddings import Embeddings
     from emojigraph.pretraining.recipes import Recipe
@@ -15,6 +16,8 @@ __all__ = [
     "Embeddings",
     "InputError",
     "Model",
+    "PostClassifier",
+    "PostVectorizer",
     "Recipe",
     "emojis",
     "inspect",
@@ -25,13 +28,21 @@ __all__ = [
     "train",
 ]
 
-_HOMES = {"Model": "models.model", "Embeddings": "pretraining.embeddings", "Recipe": "pretraining.recipes"}
+_HOMES = {
+    "PostClassifier": "estimators",
+    "PostVectorizer": "estimators",
+    "Model": "models.model",
+    "Embeddings": "pretraining.embeddings",
+    "Recipe": "pretraining.recipes",
+}
 
 
 def __getattr__(name: str) -> Any:
     """Names load on first use, so that `import emojigraph` costs nothing."""
     if name not in __all__:
         raise AttributeError(f"module 'emojigraph' has no attribute {name!r}")
+    if _HOMES.get(name) == "estimators":
+        require("train")
     return getattr(import_module(f"emojigraph.{_HOMES.get(name, 'api')}"), name)
 
 

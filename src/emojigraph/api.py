@@ -112,12 +112,13 @@ def pretrain(
 
 def train(
     posts: Source,
-    target: str,
+    target: str | None = None,
     *,
     task: str | None = None,
     corpus: Source | None = None,
     embeddings: "Embeddings | PathLike | None" = None,
     test: Source | None = None,
+    with_columns: str | Sequence[str] | None = None,
     recipe: "str | Recipe" = "default",
     blocks: str | Sequence[str] | None = None,
     lexicon: LexiconSource = None,
@@ -129,37 +130,46 @@ def train(
 ) -> "Model":
     """Pre-train on the posts, fit a predictor of `target`, and score it on rows that were held out.
 
-    `corpus` adds unlabelled posts to the pre-training, and `embeddings` takes its place. `test` holds the rows to score
-    on. With `output`, the model and its report are saved there.
+    `corpus` adds unlabelled posts to the pre-training. `embeddings` take its place, or, beside a corpus, are where it
+    starts. `test` holds the rows to score on, and `with_columns` names other columns to use as features. With `output`,
+    the model and its report are saved there.
     """
     require("train")
     from emojigraph.features.blocks import DEFAULT_BLOCKS
     from emojigraph.models import model
     from emojigraph.models.settings import Settings
+    from emojigraph.models.targets import choose_target
     from emojigraph.pretraining.embeddings import as_embeddings
     from emojigraph.pretraining.recipes import recipe_named
 
-    vectors = None if embeddings is None else as_embeddings(embeddings)
-    words = as_lexicon(lexicon)
-    if vectors:
-        words = replace(words, own=vectors.lexicon.own + words.own)
-    settings = Settings(
-        target, task, _names(blocks) or DEFAULT_BLOCKS, recipe_named(recipe, seed=seed), words, seed, device
-    )
+    given = None if embeddings is None else as_embeddings(embeddings)
     destination = _destination(output, model.KIND)
     table = table_of(posts, text, encoding)
-    table.column(target)  # a mistyped target should not wait for torch to load
+    choose_target(table, target, task)  # a mistyped target should not wait for torch to load
+    settings = Settings(
+        target,
+        task,
+        _names(blocks) or DEFAULT_BLOCKS,
+        tuple(dict.fromkeys(table.role_of(name) or name for name in _names(with_columns) or ())),
+        recipe_named(recipe, seed=seed),
+        as_lexicon(lexicon, given.lexicon if given else None),
+        seed,
+        device,
+    )
     tables = [None if other is None else _companion(other, text, encoding) for other in (corpus, test)]
 
     from emojigraph.models import dataset, training
     from emojigraph.reports.training import emoji_verdict, render
 
-    trained, findings = training.train(dataset.prepare(table, settings, *tables), settings, vectors, destination)
+    data = dataset.prepare(table, settings, *tables)
+    log.info("Predicting %s", data.target.describe())
+    vectors = training.vectors_for(data, settings, given, corpus is not None, destination)
+    trained, findings = training.train(data, settings, vectors)
     trained = replace(trained, report=render(trained, findings, table))
     for note in findings.notes:
         log.warning("%s", note)
     log.info("Held out: %s", findings.held_out)
-    log.info("A majority guess scores %.3f. %s", findings.majority.score.value, emoji_verdict(findings.without_emojis))
+    log.info("A majority guess scores %.3f. %s", findings.majority.score.value, emoji_verdict(findings))
     if destination:
         trained.save(destination)
     return trained

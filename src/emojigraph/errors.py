@@ -3,7 +3,8 @@
 from importlib.util import find_spec
 
 _EXTRAS = {
-    "train": ("torch", "sklearn"),
+    "train": ("torch", "sklearn", "vaderSentiment"),
+    "tagger": ("textblob",),
     "transformers": ("torch", "sklearn", "transformers"),
 }
 

@@ -68,7 +68,7 @@ def test_the_contrastive_loss_and_its_gradient_are_infonce_without_the_nodes_own
 
 @pytest.mark.parametrize("kind", NODE_TYPES)
 def test_a_node_objective_learns_to_match_two_samples_of_one_node(kind):
-    graph, trainer = trainer_on_noise(replace(SMALL_PAPER, objectives=(kind,)))
+    graph, trainer = trainer_on_noise(replace(SMALL_PAPER, objectives=(kind,), momentum=0.98, temperature=0.2))
 
     def margin():
         """How much closer a node's two samples are than samples of different nodes."""
@@ -78,7 +78,7 @@ def test_a_node_objective_learns_to_match_two_samples_of_one_node(kind):
     before = margin()
     for _ in range(trainer.steps):
         trainer.step()
-    assert margin() > before + 0.15
+    assert margin() > before + 0.3
 
 
 @pytest.mark.parametrize("loss", ["binary", "softmax"])

@@ -10,9 +10,16 @@ from emojigraph.cli.options import Device, Encoding, Files, Folder, LexiconFile,
 
 def train(
     files: Files,
-    target: Annotated[str, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")],
     output: Folder,
-    task: Annotated[str | None, Option(metavar="label|popularity", help="Default: follows from the target.")] = None,
+    target: Annotated[
+        str | None, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")
+    ] = None,
+    task: Annotated[
+        str | None, Option(metavar="label|popularity|emoji", help="Default: follows from the target. emoji needs none.")
+    ] = None,
+    with_columns: Annotated[
+        list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")
+    ] = None,
     corpus: Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")] = None,
     embeddings: Annotated[
         str | None, Option(metavar="VECTORS", help="Use these vectors instead of pre-training.")
@@ -38,6 +45,7 @@ def train(
         corpus=corpus or None,
         embeddings=embeddings,
         test=test,
+        with_columns=",".join(with_columns or []),
         recipe=recipe,
         lexicon=lexicon,
         text=text,

@@ -23,7 +23,12 @@ def _load(name: str) -> "Model":
 
 
 def predict(
-    name: ModelName, files: FilesOrInput = None, output: Results = None, text: Text = None, encoding: Encoding = None
+    name: ModelName,
+    files: FilesOrInput = None,
+    output: Results = None,
+    top: Annotated[int, Option(min=1, metavar="N", help="How many categories a ranking shows.")] = 6,
+    text: Text = None,
+    encoding: Encoding = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
     from emojigraph.tables import results
@@ -33,15 +38,17 @@ def predict(
         results.check_results_path(output)
     table = posts_from(files, text, encoding)
     if output:
-        results.write(results.beside(table.original, model.predict_frame(table)), output)
+        results.write(results.beside(table.original, model.predict_frame(table, top)), output)
         log.info("Wrote %s rows to %s", f"{len(table):,}", output)
     elif to_terminal():
         shown = table.take(slice(TERMINAL_ROWS))
-        rows = zip(shown.rows, model.predict(shown), shown.texts, strict=True)
-        cells = ((row, p.label, p.probabilities[p.label], post) for row, p, post in rows)
+        rows = zip(shown.rows, model.predict(shown, top), shown.texts, strict=True)
+        cells = (
+            (row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows
+        )
         print_table(["row", "label", "probability", "text"], cells, len(table))
     else:
-        print_lines({"row": row} | result for row, result in zip(table.rows, model.predict(table), strict=True))
+        print_lines({"row": row} | result for row, result in zip(table.rows, model.predict(table, top), strict=True))
 
 
 def evaluate(

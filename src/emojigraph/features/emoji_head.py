@@ -10,6 +10,7 @@ from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
 
+_EVEN_ROWS = 2000
 _ATTENTION = 0.5  # the usual length of the third part, beside one for the others
 
 
@@ -34,6 +35,8 @@ class EmojiHead:
         spread = np.hstack([np.eye(values.shape[1]), np.pad(attention, ((0, vectors.width), (0, 0)))]).astype(
             np.float32
         )
+        # The fewer the labels, the more the pre-trained vectors must carry beside the n-grams.
+        spread *= min(max((_EVEN_ROWS / len(inputs)) ** 0.15, 0.6), 1.6)
         return cls(values.mean(0), spread), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:

@@ -125,3 +125,13 @@ class Characters(NGrams):
         points, offsets = grams.letters([f" {name[:_LONGEST_TERM]} " for name in terms.names])
         keys = np.stack([grams.runs(grams.letter_keys(points), offsets, length) for length in (1, 2, 3, 4)], 1)
         return Grams(keys.ravel(), 4 * offsets)
+
+
+class Triples(NGrams):
+    """Three terms in a row."""
+
+    PER_TERM, LENGTH = False, 0.5
+
+    @staticmethod
+    def grams(terms: Terms) -> Grams:
+        return Grams(grams.runs(terms.hashes[terms.ids], terms.offsets, 3), terms.offsets)

@@ -8,10 +8,12 @@ import polars as pl
 from emojigraph.arrays import Ints
 from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
+from emojigraph.models.evaluation import Answers
 from emojigraph.models.fitting import Examples
 from emojigraph.models.settings import Settings
 from emojigraph.models.splits import Groups, folds
-from emojigraph.models.targets import Target, Task, choose_task, learn_target, target_values
+from emojigraph.models.targets import Target, choose_target
+from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.terms import Terms, terms_of
 
@@ -21,9 +23,8 @@ _PARTS = 5  # one is held out
 
 @dataclass(frozen=True, eq=False)
 class Dataset:
-    task: Task
-    column: str
-    role: str | None
+    target: Target
+    """The classes as all of `own` define them."""
     inputs: Inputs
     values: pl.Series
     groups: Groups
@@ -37,53 +38,51 @@ class Dataset:
     """How the held-out rows were set apart: "file", "author" or "text"."""
     notes: list[str]
 
-    def target(self, rows: Ints) -> Target:
-        """The classes as some rows alone define them. Labels' names tell nothing, so they come from the whole file."""
-        return learn_target(
-            self.task, self.column, self.role, self.values.gather(rows if self.task == "popularity" else self.own)
-        )
+    @property
+    def scored_target(self) -> Target:
+        """The target of the model that is scored, whose popularity cuts come from the training rows alone."""
+        return self.target.learn(self.values.gather(self.train)) if self.target.cuts else self.target
+
+    def answers(self, target: Target, rows: Ints) -> Answers:
+        return Answers(*target.truth(self.values.gather(rows)), self.groups.take(rows), target.ranked)
 
     def examples(self, target: Target, rows: Ints) -> Examples:
-        truth = target.truth(self.values.gather(rows))[0].astype(np.float32)
-        return Examples(self.inputs.take(rows), truth / truth.sum(1, keepdims=True), self.groups.take(rows))
-
-
-def _authors(table: Table) -> pl.Series:
-    return table.parsed.get_column("author", default=pl.Series([None] * len(table), dtype=pl.String))
+        answers = self.answers(target, rows)
+        shares = answers.truth / answers.truth.sum(1, keepdims=True, dtype=np.float32)
+        taught = target.soft_bands(self.values.gather(rows)) if target.cuts else None
+        return Examples(self.inputs.take(rows), shares, answers.groups, target.ranked, taught)
 
 
 def prepare(table: Table, settings: Settings, corpus: Table | None = None, test: Table | None = None) -> Dataset:
-    name, role = settings.target, table.role_of(settings.target)
-    task = choose_task(table, name, settings.task)
-    values, rows, notes = target_values(table, name, task)
+    target = choose_target(table, settings.target, settings.task)
+    values, rows, notes = target.values_in(table, settings.lexicon)
     if len(rows) < _LEAST_ROWS:
-        raise InputError(f'{table.source} has {len(rows)} row(s) with "{name}". Training needs at least {_LEAST_ROWS}.')
-    parts = [table.take(rows)]
+        raise InputError(f"{table.source} has {len(rows)} row(s) to learn from. Training needs at least {_LEAST_ROWS}.")
+    target, labelled = target.learn(values), [table.take(rows)]
+    notes += _column_notes(table, target, settings.columns)
     if test is not None:
-        test_values, test_rows, test_notes = target_values(test, role if role and not test.has(name) else name, task)
-        parts.append(test.take(test_rows))
-        values = pl.concat(
-            [values.to_frame("value"), test_values.to_frame("value")], how="vertical_relaxed"
-        ).to_series()
+        test_values, test_rows, test_notes = target.values_in(test, settings.lexicon)
+        labelled.append(test.take(test_rows))
+        values = pl.concat([part.to_frame("y") for part in (values, test_values)], how="vertical_relaxed").to_series()
         notes += [f"{test.source}: {note}" for note in test_notes]
-    parts += [table.take(np.setdiff1d(np.arange(len(table)), rows)), *([] if corpus is None else [corpus])]
+    unlabelled = [table.take(np.setdiff1d(np.arange(len(table)), rows)), *([] if corpus is None else [corpus])]
 
-    terms = terms_of(pl.concat([part.texts for part in parts]), settings.lexicon)
+    terms = terms_of(pl.concat([part.texts for part in labelled + unlabelled]), settings.lexicon)
+    visible = target.visible(terms)
     # A model of who wrote a post cannot be scored on authors that it never saw.
-    everyone = Groups.of(terms.fingerprints(), None if role == "author" else pl.concat(map(_authors, parts)))
-    labelled, own = np.arange(len(values)), np.arange(len(rows))
-    groups = everyone.take(labelled)
+    authors = None if target.role == "author" else pl.concat([part.authors for part in labelled + unlabelled])
+    everyone = Groups.of(visible.fingerprints(), authors)
+    known, own = np.arange(len(values)), np.arange(len(rows))
+    groups = everyone.take(known)
     if test is None:
-        target = learn_target(task, name, role, values)
         train, held = _hold_out(groups, target.truth(values)[0].argmax(1), settings.seed, table.source)
         split = "author" if groups.by_author else "text"
     else:
-        held, split = labelled[len(rows) :], "file"
+        held, split = known[len(rows) :], "file"
         own = train = own[~np.isin(groups.texts[own], groups.texts[held])]
         if len(train) < _LEAST_ROWS:
-            raise InputError(
-                f"Nearly every text of {table.source} also stands in {test.source}. Give --test other rows."
-            )
+            raise InputError(f"Nearly every text of {table.source} is also in {test.source}. Give --test other rows.")
+        target = target if target.ranked else target.learn(values.gather(own))
         notes += _overlap_notes(groups, len(rows) - len(train), train, held)
 
     extra = np.arange(len(values), len(terms))
@@ -92,11 +91,12 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
         barred |= np.isin(everyone.authors[extra], everyone.authors[held])
     if barred.any():
         notes.append(f"Kept {barred.sum():,} unlabelled post(s) out of the graph: their text or author is held out.")
-    for_graph = terms.take(np.append(train, extra[~barred]))
-    column = table.roles[role] if role else table.column(name).name
-    return Dataset(
-        task, column, role, Inputs(terms.take(labelled)), values, groups, train, held, own, for_graph, split, notes
-    )
+    # Where emojis are the labels, a labelled post's own would teach its text vector the answer.
+    answers = np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids] & (visible is not terms)
+    for_graph = terms.keep(~answers).take(np.append(train, extra[~barred]))
+    columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
+    inputs = Inputs(visible.take(known), columns if settings.columns else None)
+    return Dataset(target, inputs, values, groups, train, held, own, for_graph, split, notes)
 
 
 def _hold_out(groups: Groups, strata: Ints, seed: int, source: str) -> tuple[Ints, Ints]:
@@ -112,3 +112,15 @@ def _overlap_notes(groups: Groups, dropped: int, train: Ints, held: Ints) -> lis
     if groups.by_author and (shared := len(np.intersect1d(groups.units[train], groups.units[held]))):
         notes.append(f"{shared:,} author(s) are in both files, so the score may flatter the model on new authors.")
     return notes
+
+
+def _column_notes(table: Table, target: Target, names: tuple[str, ...]) -> list[str]:
+    """Refuse a column that cannot be a feature, and warn of one that is known only once a post is out."""
+    for name in names:
+        column = table.column(name, "--with")
+        is_target = target.task != "emoji" and column.name == table.column(target.column).name
+        if is_target or table.role_of(name) in TEXT_ROLES or column.dtype.is_nested():
+            what = "the target" if is_target else "text or lists"
+            raise InputError(f'--with cannot take "{name}", which holds {what}. Name other columns, such as followers.')
+    late = [name for name in names if table.role_of(name) in COUNT_ROLES and table.role_of(name) != "followers"]
+    return [f'"{name}" is known only after a post is out, so this model cannot score drafts.' for name in late]

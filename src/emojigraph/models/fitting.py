@@ -37,17 +37,23 @@ class Examples:
     targets: Floats
     """(rows, classes), each row summing to one."""
     groups: Groups
+    ranked: bool
+    taught: Floats | None = None
+    """What the loss aims at, if not `targets`: a count near a cut is taught as a little of each band."""
 
     def __len__(self) -> int:
         return len(self.inputs)
 
     def take(self, rows: Ints) -> "Examples":
-        return Examples(self.inputs.take(rows), self.targets[rows], self.groups.take(rows))
+        taught = None if self.taught is None else self.taught[rows]
+        return Examples(self.inputs.take(rows), self.targets[rows], self.groups.take(rows), self.ranked, taught)
 
     @property
     def class_weights(self) -> Floats:
         """The inverse of each class's count (equation 8), capped so that a stray label cannot rule the fit."""
         counts = self.targets.sum(0)
+        if self.ranked:  # a ranking is best in order of plain probability
+            return np.ones_like(counts)
         weights = 1 / np.maximum(counts, counts.mean() / 10)
         return weights * (counts.sum() / (weights @ counts))
 
@@ -56,10 +62,11 @@ class _Fit:
     """The features of some training rows, and the weights last fitted to them."""
 
     def __init__(self, examples: Examples, vectors: Embeddings, blocks: Sequence[str]) -> None:
-        fitted = {name: BLOCKS[name].fit(examples.inputs, examples.targets, vectors) for name in blocks}
+        targets = examples.targets if examples.taught is None else examples.taught
+        fitted = {name: BLOCKS[name].fit(examples.inputs, targets, vectors) for name in blocks}
         self.blocks = {name: block for name, (block, _) in fitted.items()}
         self._problem = Problem([factors for _, factors in fitted.values()])
-        self._targets = examples.targets * examples.class_weights
+        self._targets = targets * examples.class_weights
         self._weights: Floats | None = None
 
     def solve(self, penalty: float) -> tuple[list[Floats], Floats]:

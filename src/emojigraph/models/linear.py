@@ -18,7 +18,8 @@ Product = Callable[[Tensor], Tensor]
 
 def _multiplier(matrix: "sparse.csr_array | Floats") -> Product:
     if isinstance(matrix, np.ndarray):
-        return torch.from_numpy(matrix).__matmul__
+        dense = torch.from_numpy(matrix).contiguous()
+        return lambda rows: F.linear(dense, rows.T.contiguous())  # thrice as fast as `@` with few classes
     columns, starts = (torch.from_numpy(a.astype(np.int32, copy=False)) for a in (matrix.indices, matrix.indptr))
     values = torch.from_numpy(matrix.data)
     # A weighted bag of rows is a sparse product, and torch's kernel for it is the fastest at hand.

@@ -1,17 +1,14 @@
 """Scores with 95% intervals, from a bootstrap that resamples whole authors or texts."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
 
 from emojigraph.arrays import Flags, Floats, Ints
-from emojigraph.models.splits import Groups
 
 _RESAMPLES = 1000
-_FEW_AUTHORS = 5
 
 
 @dataclass(frozen=True)
@@ -60,71 +57,32 @@ def tallies(truth: Ints, predicted: Ints, classes: int) -> sparse.csr_array:
     return sparse.csr_array((values, columns, 3 * np.arange(len(truth) + 1)), (len(truth), 3 * classes))
 
 
-def _ratio(top: Floats | Ints, bottom: Floats | Ints) -> Floats:
-    return top / np.maximum(bottom, 1e-12)
+def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:
+    return part / np.maximum(whole, 1e-12)
 
 
 def label_scores(sums: Floats) -> dict[str, Floats]:
     """Each metric, from column sums of `tallies`."""
     right, true, predicted = np.split(sums.astype(np.float64), 3, axis=-1)
-    f1 = _ratio(2 * right, true + predicted)
+    f1 = ratio(2 * right, true + predicted)
     return {
-        "weighted_f1": _ratio((f1 * true).sum(-1), true.sum(-1)),
-        "macro_f1": _ratio(f1.sum(-1), (true + predicted > 0).sum(-1)),
-        "accuracy": _ratio(right.sum(-1), true.sum(-1)),
+        "weighted_f1": ratio((f1 * true).sum(-1), true.sum(-1)),
+        "macro_f1": ratio(f1.sum(-1), (true + predicted > 0).sum(-1)),
+        "accuracy": ratio(right.sum(-1), true.sum(-1)),
     }
 
 
-@dataclass(frozen=True)
-class Evaluation:
-    """How well a model predicts some rows."""
-
-    rows: int
-    metrics: dict[str, Score]
-    """The first is the headline."""
-    classes: dict[str, dict[str, float]]
-    """Each class's precision, recall, F1 and number of rows."""
-    confusion: list[list[int]]
-    """A row for each true class, and a column for each predicted one."""
-    notes: list[str]
-
-    def __str__(self) -> str:
-        return ", ".join(f"{name} {score}" for name, score in self.metrics.items()) + f" on {self.rows:,} rows"
-
-    def __getitem__(self, metric: str) -> float:
-        return self.metrics[metric].value
-
-    def to_dict(self) -> dict[str, Any]:
-        return asdict(self)
-
-    @classmethod
-    def restore(cls, saved: dict[str, Any]) -> "Evaluation":
-        return replace(cls(**saved), metrics={name: Score(**score) for name, score in saved["metrics"].items()})
+def top(scores: Floats, count: int) -> Ints:
+    """Each row's best classes, best first."""
+    return np.argsort(-scores, axis=1, kind="stable")[:, :count]
 
 
-def metric_draws(truth: Flags, scores: Floats, groups: Groups) -> dict[str, Floats]:
-    """Each metric on the rows as they are, then on each resample. `truth` may have classes that `scores` lacks."""
-    units = groups.units
-    # Resampling two or three authors would give an interval of no meaning.
-    if groups.by_author and units.max() + 1 < _FEW_AUTHORS:
-        units = Groups(groups.texts, None).units
-    return label_scores(resampled_sums(tallies(truth.argmax(1), scores.argmax(1), truth.shape[1]), units))
-
-
-def evaluation(truth: Flags, scores: Floats, classes: tuple[str, ...], groups: Groups, notes: list[str]) -> Evaluation:
-    size = len(classes)
-    confusion = np.bincount(truth.argmax(1) * size + scores.argmax(1), minlength=size * size).reshape(size, size)
-    right, true, predicted = confusion.diagonal(), confusion.sum(1), confusion.sum(0)
-    parts = {
-        "precision": _ratio(right, predicted),
-        "recall": _ratio(right, true),
-        "f1": _ratio(2 * right, true + predicted),
+def ranking_scores(truth: Flags, scores: Floats, k: int) -> dict[str, Floats]:
+    """Each row's average precision and recall among its top `k`, and whether its first is right."""
+    hits, wanted = np.take_along_axis(truth, top(scores, k), 1), truth.sum(1)
+    precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
+    return {
+        f"map@{k}": precisions.sum(1) / np.minimum(wanted, k),
+        f"recall@{k}": hits.sum(1) / wanted,
+        "precision@1": hits[:, 0].astype(float),
     }
-    by_class = {
-        name: {key: round(float(values[i]), 4) for key, values in parts.items()} | {"rows": int(true[i])}
-        for i, name in enumerate(classes)
-    }
-    if groups.by_author and groups.units.max() + 1 < _FEW_AUTHORS:
-        notes = [*notes, "The scored rows have few authors, so the intervals do not cover differences between authors."]
-    metrics = {name: Score.of(draws) for name, draws in metric_draws(truth, scores, groups).items()}
-    return Evaluation(len(truth), metrics, by_class, confusion.tolist(), notes)

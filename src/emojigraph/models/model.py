@@ -7,12 +7,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, bulk_allocation
+from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
-from emojigraph.models.metrics import Evaluation, evaluation
+from emojigraph.models import metrics
+from emojigraph.models.evaluation import TOP, Answers, Evaluation
 from emojigraph.models.predictor import Predictor, softmax
 from emojigraph.models.splits import Groups
-from emojigraph.models.targets import Target, target_values
+from emojigraph.models.targets import Target
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
@@ -27,7 +29,10 @@ _BATCH = 50_000
 
 
 class Prediction(dict[str, Any]):
-    """One post's result. Its keys are attributes too: `label`, and `probabilities` by class."""
+    """One post's result. Its keys are attributes too: `label` and `probabilities`, by class.
+
+    A ranking also has `categories`, best first, and their `scores`.
+    """
 
     __slots__ = ()
 
@@ -56,7 +61,11 @@ class Model:
         return self.target.classes
 
     def _inputs(self, table: Table) -> Inputs:
-        return Inputs(terms_of(table.texts, self.embeddings.lexicon))
+        names = self.settings["columns"]
+        if missing := [name for name in names if not table.has(name)]:
+            raise InputError(f'The model was trained --with "{missing[0]}", and the posts have no such column. Add it.')
+        terms = self.target.visible(terms_of(table.texts, self.embeddings.lexicon))
+        return Inputs(terms, table.select(names) if names else None)
 
     def _batches(self, table: Table) -> Iterator[Inputs]:
         if len(table) <= _BATCH:
@@ -72,37 +81,49 @@ class Model:
             [softmax(self.predictor.scores(batch, self.embeddings)) for batch in self._batches(as_posts(posts))]
         )
 
-    def predict(self, posts: Source) -> Any:
-        """A `Prediction` for one post, or a list of them for several."""
+    def predict(self, posts: Source, top: int = TOP) -> Any:
+        """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
         probabilities, classes = self.probabilities(posts), self.classes
-        predictions = [
-            Prediction(label=classes[best], probabilities=dict(zip(classes, row, strict=True)))
-            for best, row in zip(probabilities.argmax(1).tolist(), probabilities.tolist(), strict=True)
-        ]
+        with bulk_allocation():
+            predictions = [
+                Prediction(label=classes[best], probabilities=dict(zip(classes, row, strict=True)))
+                for best, row in zip(probabilities.argmax(1).tolist(), probabilities.tolist(), strict=True)
+            ]
+            if self.target.ranked:
+                for result, names, scores in zip(predictions, *self._ranking(probabilities, top), strict=True):
+                    result.update(categories=names, scores=scores)
         return predictions[0] if is_one_post(posts) else predictions
 
-    def predict_frame(self, posts: Source) -> pl.DataFrame:
-        """The predictions as columns: `label`, and `probability_<class>` for each class."""
+    def _ranking(self, probabilities: Floats, count: int) -> tuple[list[list[str]], list[list[float]]]:
+        best = metrics.top(probabilities, count)
+        return np.array(self.classes, object)[best].tolist(), np.take_along_axis(probabilities, best, 1).tolist()
+
+    def predict_frame(self, posts: Source, top: int = TOP) -> pl.DataFrame:
+        """The predictions as columns: `label`, then `probability_<class>` each, or `categories` and `scores`."""
         probabilities = self.probabilities(posts)
-        columns = {f"probability_{name}": probabilities[:, i] for i, name in enumerate(self.classes)}
-        return pl.DataFrame({"label": pl.Series(self.classes).gather(probabilities.argmax(1))} | columns)
+        columns: dict[str, Any] = {"label": pl.Series(self.classes).gather(probabilities.argmax(1))}
+        if self.target.ranked:
+            columns["categories"], columns["scores"] = self._ranking(probabilities, top)
+        else:
+            columns |= {f"probability_{name}": probabilities[:, i] for i, name in enumerate(self.classes)}
+        return pl.DataFrame(columns)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
         table = as_table(posts)
-        values, rows, notes = target_values(table, target or self.target.name_in(table), self.target.task)
+        values, rows, notes = self.target.values_in(table, self.embeddings.lexicon, target)
         return table.take(rows), values, notes
 
     def evaluate(self, posts: Source, target: str | None = None) -> Evaluation:
-        """Scores, with intervals, on posts that have the target's column."""
+        """Scores, with intervals, on posts that have the target's column. `target` names it, if it was renamed."""
         table, values, notes = self._labelled(posts, target)
         truth, classes = self.target.truth(values)
         if unknown := classes[len(self.classes) :]:
-            notes.append(
-                f"The model never saw these labels, so their rows count as mistakes: {', '.join(unknown[:10])}."
-            )
+            notes.append(f"The model never saw these labels, so they count as mistakes: {', '.join(unknown[:10])}.")
         inputs = self._inputs(table)
-        groups = Groups.of(inputs.terms.fingerprints(), table.parsed.get_column("author", default=None))
-        return evaluation(truth, self.predictor.scores(inputs, self.embeddings), classes, groups, notes)
+        if seen := int(self.embeddings.have_seen(inputs.terms).sum()):
+            notes.append(f"{seen:,} of these posts were among those that the model learned from, which flatters it.")
+        answers = Answers(truth, classes, Groups.of(inputs.terms.fingerprints(), table.authors), self.target.ranked)
+        return answers.evaluate(self.predictor.scores(inputs, self.embeddings), notes)
 
     def mistakes(self, posts: Source, target: str | None = None) -> pl.DataFrame:
         """The rows that the model gets wrong, the most confident first."""
@@ -112,7 +133,7 @@ class Model:
         columns = {
             "row": table.rows,
             "text": table.texts,
-            "true": names.gather(truth.argmax(1)),
+            "true": values if self.target.ranked else names.gather(truth.argmax(1)),
             "predicted": names.gather(probabilities.argmax(1)),
             "probability": probabilities.max(1),
         }

@@ -8,17 +8,22 @@ from typing import Any, Literal, cast, get_args
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Flags, Ints
+from emojigraph.arrays import Flags, Floats, Ints
 from emojigraph.errors import InputError
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.sheet import name_rows
 from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.meanings import counted_as
+from emojigraph.text.terms import Terms
+from emojigraph.text.tokenizer import tokenizer_for
 
-Task = Literal["label", "popularity"]
+Task = Literal["label", "popularity", "emoji"]
 
 _FEW_INTEGERS = 20
 _MOST_CLASSES = 200
+_MOST_EMOJIS, _LEAST_EMOJI_POSTS = 50, 3
 _BANDS = {1: ("low", "high"), 2: ("low", "medium", "high")}
 
 
@@ -29,23 +34,67 @@ class Target:
     task: Task
     column: str
     role: str | None
-    classes: tuple[str, ...]
+    classes: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
     """For popularity: the least count of each band after the first."""
 
+    @property
+    def ranked(self) -> bool:
+        """Whether a row may have several classes."""
+        return self.task == "emoji"
+
     def describe(self) -> str:
+        if self.task == "emoji":
+            return f"a post's emojis from its words, among the {len(self.classes)} most used"
         if self.task == "popularity":
             bounds = [f"{name} from {cut:,.10g}" for name, cut in zip(self.classes[1:], self.cuts, strict=True)]
             return f'popularity by "{self.column}": {", ".join(["low", *bounds])}'
         return f'a label from "{self.column}": {", ".join(self.classes[:12])}{", …" * (len(self.classes) > 12)}'
 
-    def name_in(self, table: Table) -> str:
-        """The target's name in another table, which may call a role's column something else."""
-        return self.role if self.role and not table.has(self.column) else self.column
+    def visible(self, terms: Terms) -> Terms:
+        """What a model of this target may see of some posts."""
+        return terms.without_emojis if self.task == "emoji" else terms
+
+    def values_in(self, table: Table, lexicon: Lexicon, name: str | None = None) -> tuple[pl.Series, Ints, list[str]]:
+        """The target's values, the rows that have one, and a note on the rows that have none."""
+        # Another table may call a role's column something else.
+        name = name or (self.role if self.role and not table.has(self.column) else self.column)
+        if self.task == "emoji":
+            values, wanted = _own_emojis(table, lexicon, self.classes), "emoji that is common enough to learn"
+        elif self.task == "popularity":
+            values, wanted = parse_numbers(table.column(name)), f'number in "{name}"'
+        else:
+            values, wanted = _labels(table.column(name)), f'value in "{name}"'
+        rows = np.flatnonzero(values.is_not_null().to_numpy())
+        if not len(rows):
+            raise InputError(f"{table.source} has no {wanted}. Choose another --target or --task.")
+        missing = table.rows.filter(values.is_null()).to_list()
+        return values.gather(rows), rows, [f"Left out {name_rows(missing)} with no {wanted}."] if missing else []
+
+    def learn(self, values: pl.Series) -> "Target":
+        """This target with the classes of some training rows."""
+        if self.task == "emoji":
+            return replace(self, classes=_common(values))
+        if self.task == "popularity":
+            cuts = _cuts(values.to_numpy())
+            if not cuts:
+                raise InputError(f'Every training row has the same "{self.column}", so there is nothing to learn.')
+            return replace(self, classes=_BANDS[len(cuts)], cuts=cuts)
+        classes = _spellings(values)
+        if len(classes) < 2:
+            raise InputError(f'Every training row has the label "{classes[0]}". Training needs two labels or more.')
+        if len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
+            raise InputError(
+                f'"{self.column}" has {len(classes):,} different values in {len(values):,} rows, too many to be '
+                "labels. Choose another --target, or --task popularity for counts."
+            )
+        return replace(self, classes=tuple(classes))
 
     def truth(self, values: pl.Series) -> tuple[Flags, tuple[str, ...]]:
         """(rows, classes) flags, and the classes: the model's, then any that only these rows have."""
         classes = self.classes
+        if self.ranked:
+            return np.column_stack([values.list.contains(name).to_numpy() for name in classes]), classes
         if self.task == "popularity":
             found = np.searchsorted(self.cuts, values.to_numpy(), side="right")
         else:
@@ -56,6 +105,14 @@ class Target:
                 {v: index[_fold(v)] for v in values.unique()}, return_dtype=pl.Int32
             ).to_numpy()
         return found[:, None] == np.arange(len(classes)), classes
+
+    def soft_bands(self, values: pl.Series) -> Floats:
+        """(rows, classes) shares that change smoothly with a count's rank, since 39 likes are not unlike 40."""
+        ranks = (values.rank().to_numpy() - 0.5) / len(values)
+        edges = np.array([0, *(np.mean(values.to_numpy() < cut) for cut in self.cuts), 1])
+        width = max(np.diff(edges).min() / 3, 1e-3)
+        above = (1 + np.tanh((ranks[:, None] - edges[1:-1]) / width / 2)) / 2
+        return -np.diff(above, prepend=1, append=0).astype(np.float32)
 
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Target":
@@ -76,60 +133,56 @@ def _spellings(labels: pl.Series) -> list[str]:
     return [label for _, _, label in sorted(zip(numbers, best, best.values(), strict=True))]
 
 
-def choose_task(table: Table, name: str, task: str | None) -> Task:
-    """The task that was asked for, or the one that the column's values suggest."""
-    cells = table.column(name)
-    if table.role_of(name) in TEXT_ROLES:
-        raise InputError(
-            f'"{name}" is read as part of the post. Name the posts with --text, or choose another --target.'
-        )
+def _labels(cells: pl.Series) -> pl.Series:
+    """Words such as "none" and "NA" can be real labels, so only an empty cell is a missing one."""
+    cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
+    return cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1").replace("", None)
+
+
+def _own_emojis(table: Table, lexicon: Lexicon, classes: tuple[str, ...]) -> pl.Series:
+    """Each post's emojis that are among the classes, or among the commonest if there are none yet; else null."""
+    found = pl.Series(tokenizer_for(lexicon).emojis(table.texts), dtype=pl.List(pl.String))
+    spellings = {form: counted_as(form, lexicon) for form in found.explode(empty_as_null=False).unique()}
+    found = found.list.eval(pl.element().replace(spellings)).list.unique()
+    found = found.list.filter(pl.element().is_in(classes or _common(found)))
+    return found.to_frame().select(pl.when(pl.first().list.len() > 0).then(pl.first())).to_series()
+
+
+def _common(emojis: pl.Series) -> tuple[str, ...]:
+    counts = sorted(
+        Counter(emojis.explode(empty_as_null=False).to_list()).items(), key=lambda item: (-item[1], item[0])
+    )
+    common = tuple(emoji for emoji, posts in counts[:_MOST_EMOJIS] if posts >= _LEAST_EMOJI_POSTS)
+    if len(common) < 2:
+        raise InputError(f"--task emoji needs two emojis or more that each stand in {_LEAST_EMOJI_POSTS} posts.")
+    return common
+
+
+def choose_target(table: Table, name: str | None, task: str | None) -> Target:
+    """The target, with no classes yet. Its task is the one asked for, or the one that its values suggest."""
+    if task is not None and task not in get_args(Task):
+        raise InputError(f'There is no task "{task}". Choose from: {", ".join(get_args(Task))}.')
+    if task == "emoji":
+        if name is not None and table.has(name) and table.role_of(name) not in TEXT_ROLES:
+            raise InputError(f'--task emoji learns from the emojis in the posts. Drop it to predict "{name}".')
+        return Target("emoji", "emoji", None)
+    if name is None:
+        raise InputError("Name the column to predict with --target, or use --task emoji.")
+    cells, role = table.column(name), table.role_of(name)
+    if role in TEXT_ROLES:
+        raise InputError(f'"{name}" is read as part of the post. Name the posts with --text, or change --target.')
     if cells.dtype.is_nested():
         raise InputError(f'"{name}" holds lists, and a target needs one label or count a row.')
-    if task is not None:
-        if task not in get_args(Task):
-            raise InputError(f'There is no task "{task}". Choose from: {", ".join(get_args(Task))}.')
-        return cast(Task, task)
-    if table.role_of(name) in COUNT_ROLES:
+    return Target(cast(Task, task) or _task_of(cells, role), table.roles[role] if role else cells.name, role)
+
+
+def _task_of(cells: pl.Series, role: str | None) -> Task:
+    if role in COUNT_ROLES:
         return "label" if set(cells.drop_nulls().unique()) <= {0, 1} else "popularity"
     numbers = parse_numbers(cells).drop_nulls()
     if cells.dtype == pl.Boolean or len(numbers) <= 0.9 * int((~is_blank(cells)).sum()):
         return "label"
     return "label" if numbers.dtype.is_integer() and numbers.n_unique() <= _FEW_INTEGERS else "popularity"
-
-
-def target_values(table: Table, name: str, task: Task) -> tuple[pl.Series, Ints, list[str]]:
-    """The target's values, the rows that have one, and a note on the rows that have none."""
-    cells = table.column(name)
-    if task == "popularity":
-        values = parse_numbers(cells)
-    else:
-        # "none" and "NA" can be real labels, so only an empty cell is a missing one.
-        values = cells.fill_nan(None) if cells.dtype.is_float() else cells
-        values = values.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1").replace("", None)
-    rows = np.flatnonzero(values.is_not_null().to_numpy())
-    if not len(rows):
-        wanted = "numbers" if task == "popularity" else "values"
-        raise InputError(f'{table.source}: the column "{name}" has no {wanted}. Choose another --target or --task.')
-    missing = table.rows.filter(values.is_null()).to_list()
-    return values.gather(rows), rows, [f'Left out {name_rows(missing)} with no usable "{name}".'] if missing else []
-
-
-def learn_target(task: Task, column: str, role: str | None, values: pl.Series) -> Target:
-    """The classes of some training rows."""
-    if task == "popularity":
-        cuts = _cuts(values.to_numpy())
-        if not cuts:
-            raise InputError(f'Every training row has the same "{column}", so there is nothing to learn.')
-        return Target(task, column, role, _BANDS[len(cuts)], cuts)
-    classes = _spellings(values)
-    if len(classes) < 2:
-        raise InputError(f'Every training row has the label "{classes[0]}". Training needs two labels or more.')
-    if len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
-        raise InputError(
-            f'"{column}" has {len(classes):,} different values in {len(values):,} rows, too many to be labels. '
-            "Choose another --target, or --task popularity for counts."
-        )
-    return Target(task, column, role, tuple(classes))
 
 
 def _cuts(counts: Ints) -> tuple[float, ...]:

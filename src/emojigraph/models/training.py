@@ -5,10 +5,13 @@ from pathlib import Path
 
 import numpy as np
 
+from emojigraph.arrays import Floats, Ints
+from emojigraph.errors import InputError
 from emojigraph.models.associations import Associations, associate
 from emojigraph.models.dataset import Dataset
-from emojigraph.models.fitting import Choice, choose, fit
-from emojigraph.models.metrics import Evaluation, Score, evaluation, metric_draws
+from emojigraph.models.evaluation import Evaluation
+from emojigraph.models.fitting import Examples, choose, fit
+from emojigraph.models.metrics import Score
 from emojigraph.models.model import Model
 from emojigraph.models.settings import Settings
 from emojigraph.models.targets import Target
@@ -17,6 +20,7 @@ from emojigraph.pretraining.run import pretrain
 from emojigraph.progress import log
 
 _RARE_CLASS = 5
+_CHANCE_MATCHES = 0.02  # of held-out posts; stock phrases recur in any two corpora
 
 
 @dataclass(frozen=True)
@@ -33,8 +37,6 @@ class Findings:
     """What the report tells."""
 
     data: Dataset
-    scored_target: Target
-    """The classes of the model that was scored. Its popularity cuts come from the training rows alone."""
     held_out: Evaluation
     majority: Comparison
     without_emojis: Comparison | None
@@ -42,57 +44,61 @@ class Findings:
     notes: list[str]
 
 
-def train(
-    data: Dataset, settings: Settings, vectors: Embeddings | None = None, destination: Path | None = None
-) -> tuple[Model, Findings]:
-    """`vectors` are used as they are; with none, the training rows and the corpus are pre-trained on."""
-    scored_target, target = data.target(data.train), data.target(data.own)
-    log.info("Predicting %s", target.describe())
-    vectors = vectors or pretrain(data.for_graph, settings.recipe, settings.device, destination)
-    vectors = replace(vectors, lexicon=settings.lexicon)
-
+def train(data: Dataset, settings: Settings, vectors: Embeddings) -> tuple[Model, Findings]:
+    blocks, scored = settings.all_blocks, data.scored_target
     log.info("Fitting on %s rows, with %s held out", f"{len(data.train):,}", f"{len(data.held):,}")
-    examples = data.examples(scored_target, data.train)
-    choice = choose(examples, vectors, settings.blocks, settings.seed)
-    predictor = fit(examples, vectors, settings.blocks, choice)
-    findings = _examine(
-        data, settings, vectors, choice, scored_target, predictor.scores(data.inputs.take(data.held), vectors)
-    )
+    examples, unseen = data.examples(scored, data.train), data.inputs.take(data.held)
+    choice = choose(examples, vectors, blocks, settings.seed)
+    predictor = fit(examples, vectors, blocks, choice)
+    scores, plain_scores = predictor.scores(unseen, vectors), None
+    if len(examples.inputs.terms.emojis.ids):
+        plain = fit(replace(examples, inputs=examples.inputs.without_emojis()), vectors, blocks, choice)
+        plain_scores = plain.scores(unseen.without_emojis(), vectors)
+    findings = _examine(data, examples, scores, plain_scores)
 
     if len(data.own) > len(data.train):
         log.info("Fitting the final model on all %s rows", f"{len(data.own):,}")
-        predictor = fit(data.examples(target, data.own), vectors, settings.blocks, choice)
-    saved = asdict(settings) | {"chosen": asdict(choice)}
-    return Model(target, vectors, predictor, saved, findings.held_out), findings
+        predictor = fit(data.examples(data.target, data.own), vectors, blocks, choice)
+    saved = settings.to_dict() | {"chosen": asdict(choice)}
+    return Model(data.target, vectors, predictor, saved, findings.held_out), findings
 
 
-def _examine(
-    data: Dataset, settings: Settings, vectors: Embeddings, choice: Choice, target: Target, scores: np.ndarray
-) -> Findings:
-    truth, classes = target.truth(data.values.gather(data.held))
-    groups, examples = data.groups.take(data.held), data.examples(target, data.train)
-    held_out = evaluation(truth, scores, classes, groups, [])
+def vectors_for(
+    data: Dataset, settings: Settings, given: Embeddings | None, adapt: bool, destination: Path | None
+) -> Embeddings:
+    """Vectors pre-trained on the graph, starting from the given ones; or, without `adapt`, those as they are."""
+    if given and (seen := int(given.have_seen(data.inputs.terms.take(data.held)).sum())):
+        if data.target.task == "emoji" and seen > _CHANCE_MATCHES * len(data.held):
+            raise InputError(
+                "These vectors were pre-trained on the same posts, so they have seen the emojis to be predicted. "
+                "Drop --embeddings, or pre-train on other posts."
+            )
+        data.notes.append(f"The given vectors were pre-trained on {seen:,} of the held-out posts, without labels.")
+    if given and not adapt:
+        return given.reading_with(settings.lexicon)
+    return pretrain(data.for_graph, settings.recipe, settings.device, destination, given)
+
+
+def _examine(data: Dataset, examples: Examples, scores: Floats, plain_scores: Floats | None) -> Findings:
+    answers = data.answers(data.scored_target, data.held)
+    held_out = answers.evaluate(scores, [])
     headline = next(iter(held_out.metrics))
-    own = metric_draws(truth, scores, groups)[headline]
+    own = answers.draws(scores)[headline]
 
-    def compared(other: np.ndarray) -> Comparison:
-        draws = metric_draws(truth, other, groups)[headline]
+    def compared(other: Floats) -> Comparison:
+        draws = answers.draws(other)[headline]
         return Comparison(Score.of(draws), Score.of(own - draws))
 
-    majority = compared(np.tile(examples.targets.mean(0), (len(truth), 1)))
-    without_emojis = None
-    if len(examples.inputs.terms.emojis.ids):
-        plain = fit(replace(examples, inputs=examples.inputs.without_emojis()), vectors, settings.blocks, choice)
-        without_emojis = compared(plain.scores(data.inputs.take(data.held).without_emojis(), vectors))
-
-    final = data.target(data.own)
-    everything = data.examples(final, data.own)
-    associations = associate(everything.inputs.terms, everything.targets > 0, final.classes, everything.groups)
-    notes = [*data.notes, *held_out.notes, *_class_notes(final, (everything.targets > 0).sum(0))]
-    return Findings(data, target, held_out, majority, without_emojis, associations, notes)
+    majority = compared(np.tile(examples.targets.mean(0), (len(scores), 1)))
+    everything = data.answers(data.target, data.own)
+    associations = associate(data.inputs.terms.take(data.own), everything.truth, everything.classes, everything.groups)
+    notes = [*data.notes, *held_out.notes, *_class_notes(data.target, everything.truth.sum(0))]
+    return Findings(
+        data, held_out, majority, None if plain_scores is None else compared(plain_scores), associations, notes
+    )
 
 
-def _class_notes(target: Target, counts: np.ndarray) -> list[str]:
+def _class_notes(target: Target, counts: Ints) -> list[str]:
     notes = []
     if rare := [f"{name} ({count})" for name, count in zip(target.classes, counts, strict=True) if count < _RARE_CLASS]:
         notes.append(f"These classes have too few rows to learn or score well: {', '.join(rare)}.")

@@ -1,12 +1,12 @@
 """Pre-trained vectors for emojis, words and any text."""
 
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Floats, count_matrix, unit
+from emojigraph.arrays import Flags, Floats, Ints, count_matrix, unit
 from emojigraph.errors import InputError
 from emojigraph.pretraining.text_vectors import Quantized, TextVectors
 from emojigraph.storage import folder
@@ -19,6 +19,10 @@ from emojigraph.text.terms import Terms, normal_word, terms_of
 from emojigraph.text.tokens import Kind
 
 KIND = "vectors"
+
+
+def short_prints(terms: Terms) -> Ints:
+    return (terms.without_emojis.fingerprints() >> 32).astype(np.uint32)
 
 
 class Neighbour(NamedTuple):
@@ -41,7 +45,9 @@ class Embeddings:
     lexicon: Lexicon
     emojis_seen: int
     """How many of `emojis`, from the first, stood in the corpus. The others come from the starting vectors."""
-    record: dict[str, Any] = field(default_factory=dict)
+    seen: Ints
+    """Part of the fingerprint of each post that the vectors learned from, to tell when a test row is among them."""
+    record: dict[str, Any]
     """How the vectors were made: the recipe, the graph's size, the losses and the held-out link AUC."""
 
     def __repr__(self) -> str:
@@ -50,6 +56,9 @@ class Embeddings:
     @property
     def width(self) -> int:
         return int(self.bridge.shape[1])
+
+    def reading_with(self, lexicon: Lexicon) -> "Embeddings":
+        return replace(self, lexicon=lexicon)
 
     @cached_property
     def _emoji_rows(self) -> dict[str, int]:
@@ -85,6 +94,10 @@ class Embeddings:
         distinct, columns = np.unique(used.ids, return_inverse=True)
         vectors = self.emoji_vectors([terms.names[i] for i in distinct], terms.lexicon)
         return count_matrix(columns, used.offsets, len(distinct)) @ vectors
+
+    def have_seen(self, terms: Terms) -> Flags:
+        """Which of some posts were in the graph, with or without their emojis."""
+        return np.isin(short_prints(terms), self.seen)
 
     def embed(self, posts: Source) -> Floats:
         """A row for each post: its text vector, then the sum of its emoji vectors, each of length one or zero."""
@@ -138,9 +151,10 @@ class Embeddings:
         folder.save(path, KIND, self.state(), pages={})
 
     def state(self) -> State:
-        settings = {"lexicon": asdict(self.lexicon), "emojis_seen": self.emojis_seen, "record": self.record}
+        settings = {"emojis_seen": self.emojis_seen, "record": self.record}
         arrays = {"emojis": pack_strings(self.emojis), "words": pack_strings(self.words), "bridge": self.bridge}
-        state = State(settings, arrays).with_part("text", self.text.state())
+        arrays["seen"] = self.seen
+        state = State(settings, arrays).with_part("text", self.text.state()).with_part("lexicon", self.lexicon.state())
         return state.with_part("emoji_table", self.emoji_table.state()).with_part("word_table", self.word_table.state())
 
     @classmethod
@@ -152,8 +166,9 @@ class Embeddings:
             Quantized.restore(state.part("word_table")),
             TextVectors.restore(state.part("text")),
             state.arrays["bridge"],
-            Lexicon.restore(state.settings["lexicon"]),
+            Lexicon.restore(state.part("lexicon")),
             state.settings["emojis_seen"],
+            state.arrays["seen"],
             state.settings["record"],
         )
 

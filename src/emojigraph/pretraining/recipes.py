@@ -21,9 +21,9 @@ class Recipe:
     keywords: int = 8
 
     # Where nodes start
-    start: str | None = None
+    start: str | None = "base"
     """Vectors to adapt. With none, text vectors come from the corpus's own co-occurrence counts."""
-    text_width: int = 96
+    text_width: int = 160
     """The width of text vectors made from counts."""
     max_grams: int = 80_000
     """How many words, word pairs and Chinese characters the corpus may add to the text vectors."""
@@ -49,8 +49,8 @@ class Recipe:
     node_weight: float = 0.1
     link_batch: int = 512
     link_loss: Literal["softmax", "binary"] = "softmax"
-    link_temperature: float = 0.15
-    damping: float = 0.3
+    link_temperature: float = 0.2
+    damping: float = 0.15
     """Links are drawn less often, the commoner their word or emoji: by its degree to this power."""
 
     # The run

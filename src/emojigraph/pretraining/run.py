@@ -13,7 +13,7 @@ from emojigraph.errors import require
 from emojigraph.graph.build import Graph, build
 from emojigraph.pretraining import devices
 from emojigraph.pretraining.checkpoint import Checkpoint
-from emojigraph.pretraining.embeddings import Embeddings, as_embeddings
+from emojigraph.pretraining.embeddings import Embeddings, as_embeddings, short_prints
 from emojigraph.pretraining.nodes import FixedNodes, LearnedNodes
 from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.start import Start, starting_vectors
@@ -134,5 +134,6 @@ def _collect(
         kept = [row for row, emoji in enumerate(earlier.emojis) if emoji not in own]
         emojis += [earlier.emojis[row] for row in kept]
         emoji_vectors = np.vstack([emoji_vectors, earlier.emoji_table.floats[kept]])
+    prints = np.union1d(short_prints(terms), earlier.seen if earlier else np.zeros(0, np.uint32))
     tables = Quantized.of(emoji_vectors), Quantized.of(word_vectors)
-    return Embeddings(emojis, tables[0], words, tables[1], text, bridge, terms.lexicon, seen, record)
+    return Embeddings(emojis, tables[0], words, tables[1], text, bridge, terms.lexicon, seen, prints, record)

@@ -82,9 +82,8 @@ def _extended(posts: sparse.csr_array, index: Index, earlier: Embeddings) -> Flo
     table = np.zeros((len(index), earlier.text.width), np.float32)
     table[~new] = earlier.text.table.floats[rows[~new]]
     vectors = unit(posts @ table)
-    sums = posts.T @ (vectors - vectors.mean(0))
-    uses = np.bincount(posts.indices, minlength=len(index))[:, None]
-    table[new] = (sums / (uses + 10) * _rarity(posts)[:, None])[new]
+    weights = _rarity(posts) / (np.bincount(posts.indices, minlength=len(index)) + 10).astype(np.float32)
+    table[new] = posts[:, new].T @ (vectors - vectors.mean(0)) * weights[new, None]
     return table
 
 

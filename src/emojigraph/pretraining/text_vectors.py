@@ -72,7 +72,7 @@ class TextVectors:
         """A unit vector for each post's text, emojis aside; zeros if none of it is known."""
         text = terms.without_emojis
         parts, pairs = grams.word_parts(text), grams.runs(text.hashes[text.ids], text.offsets, 2)
-        words = count_matrix(text.ids, text.offsets, len(text.names)) @ self._sums(*parts)
+        words = text.counts @ self._sums(*parts)
         return unit(words + self._sums(pairs, text.offsets))
 
     def _sums(self, keys: Ints, offsets: Ints) -> Floats:

@@ -6,7 +6,7 @@ import numpy as np
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from emojigraph.models.model import Model
-from emojigraph.models.training import Comparison, Findings
+from emojigraph.models.training import Findings
 from emojigraph.reports import plots
 from emojigraph.tables.table import Table
 
@@ -23,8 +23,11 @@ _PAGES.filters.update(count="{:,}".format, points=lambda share: f"{100 * share:+
 _PAGES.tests["picture"] = plots.is_picture
 
 
-def emoji_verdict(comparison: Comparison | None) -> str:
+def emoji_verdict(findings: Findings) -> str:
     """One sentence on what the emojis were worth."""
+    comparison = findings.without_emojis
+    if findings.data.target.task == "emoji":
+        return "The posts’ emojis were the answers, and were hidden from the model."
     if comparison is None:
         return "The model saw no emojis, so there is nothing to compare."
     gain = comparison.gain
@@ -39,13 +42,14 @@ def render(model: Model, findings: Findings, table: Table) -> str:
     emojis = data.inputs.terms.take(data.own).emojis
     counts = emojis.post_counts()
     common = [emojis.names[i] for i in np.lexsort((emojis.hashes, -counts))[:_MAP_EMOJIS] if counts[i]]
+    common = common or list(model.classes if model.target.task == "emoji" else ())
     return _PAGES.get_template("training.html").render(
         source=", ".join(PurePath(name).name for name in table.source.split(", ")),
         table=table,
         model=model,
         findings=findings,
         data=data,
-        verdict=emoji_verdict(findings.without_emojis),
+        verdict=emoji_verdict(findings),
         with_emojis=int((np.diff(emojis.offsets) > 0).sum()),
         distinct_emojis=int((counts > 0).sum()),
         authors=table.parsed["author"].drop_nulls().n_unique() if "author" in table.roles else None,

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from dataclasses import replace
 from pathlib import Path
 
 from emojigraph.errors import InputError
@@ -19,12 +20,18 @@ LexiconSource = Lexicon | PathLike | Iterable[str] | None
 _FIRST_NAMES = ("entry", "term", "word", "code", "token", "text", "词", "词语", "词条")
 _JIEBA_TAIL = re.compile(r"^([^\x00-\x7f]+) \d+(?: [a-z]+)?$")  # a word, its frequency and its part of speech
 _LONGEST = 64
+_BUILT_IN = Lexicon()
 
 
-def as_lexicon(source: LexiconSource) -> Lexicon:
-    """The built-in lexicon, with the user's entries on top."""
+def as_lexicon(source: LexiconSource, under: Lexicon | None = None) -> Lexicon:
+    """The user's entries on top of another lexicon, by default the built-in one."""
+    under = under or _BUILT_IN
     if source is None or isinstance(source, Lexicon):
-        return source or Lexicon()
+        return source or under
+    return replace(under, own=under.own + _entries(source))
+
+
+def _entries(source: PathLike | Iterable[str]) -> tuple[Entry, ...]:
     if isinstance(source, Iterable) and not isinstance(source, str):
         return _from_rows([[entry] for entry in source], "The lexicon")
     name = str(source)
@@ -35,7 +42,7 @@ def as_lexicon(source: LexiconSource) -> Lexicon:
     return _from_rows([_JIEBA_TAIL.sub(r"\1", line).split("\t") for line in lines_of(text)], name)
 
 
-def _from_rows(rows: list[Row], source: str) -> Lexicon:
+def _from_rows(rows: list[Row], source: str) -> tuple[Entry, ...]:
     cleaned = ([cell.strip() for cell in row] for row in rows)
     numbered = [(n, row) for n, row in enumerate(cleaned, 1) if row and row[0] and not row[0].startswith("# ")]
     header = (
@@ -54,4 +61,4 @@ def _from_rows(rows: list[Row], source: str) -> Lexicon:
         meanings = [cell for cell in cells if cell and not catalogue.is_known(cell)]
         chinese, english = (next((m for m in meanings if is_chinese(m) is wanted), "") for wanted in (True, False))
         entries.append(Entry(text, group.lower() or "user", chinese, english, emoji))
-    return Lexicon(tuple(entries))
+    return tuple(entries)

@@ -46,6 +46,15 @@ class Table:
         joined = pl.concat_str([pl.col(part).replace("", None) for part in parts], separator="\n", ignore_nulls=True)
         return self.parsed.select(joined.fill_null("").alias("text")).to_series()
 
+    @property
+    def authors(self) -> pl.Series:
+        """Null where unknown."""
+        return self.parsed.get_column("author", default=pl.repeat(None, len(self), dtype=pl.String, eager=True))
+
+    def select(self, names: Sequence[str]) -> pl.DataFrame:
+        """Some columns, under the names that they are asked for by."""
+        return pl.DataFrame([self.column(name, "--with").rename(name) for name in names])
+
     def to_frame(self) -> pl.DataFrame:
         """The roles, then the source's columns. One that bears a role's name but plays none gains `_original`."""
         same = [role for role, name in self.roles.items() if role == name]

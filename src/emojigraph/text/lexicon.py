@@ -1,10 +1,11 @@
 """Platform emoji codes, text faces and slang: entries that stay whole, and what they mean."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
-from functools import cache, cached_property
+from dataclasses import astuple, dataclass, fields
+from functools import cache, cached_property, lru_cache
 from importlib.resources import files
-from typing import Any
+
+from emojigraph.storage.folder import State, pack_strings, unpack_strings
 
 _EMOJI_GROUPS = {"emoji", "face", "weibo", "xiaohongshu", "wechat", "douyin", "bilibili"}
 
@@ -42,10 +43,29 @@ class Lexicon:
     def get(self, text: str) -> Entry | None:
         return self.entries.get(text.lower())
 
-    @classmethod
-    def restore(cls, saved: dict[str, Any]) -> "Lexicon":
-        """The inverse of `dataclasses.asdict`."""
-        return cls(tuple(Entry(**entry) for entry in saved["own"]), tuple(saved["built_in"]))
+    @cached_property
+    def _hash(self) -> int:
+        return hash((self.own, self.built_in))
+
+    def __hash__(self) -> int:
+        return self._hash
+
+    def state(self) -> State:
+        """Every entry, built-in ones too, so that a model reads posts the same way when the lists grow."""
+        return State(
+            {}, {"entries": pack_strings([part for entry in self.entries.values() for part in astuple(entry)])}
+        )
+
+    @staticmethod
+    def restore(state: State) -> "Lexicon":
+        return _restored(tuple(unpack_strings(state.arrays["entries"])))
+
+
+@lru_cache(8)
+def _restored(parts: tuple[str, ...]) -> Lexicon:
+    """One object for equal lexicons, so that models share a tokenizer at no cost a call."""
+    size = len(fields(Entry))
+    return Lexicon(tuple(Entry(*parts[i : i + size]) for i in range(0, len(parts), size)), built_in=())
 
 
 def data_lines(name: str) -> list[str]:

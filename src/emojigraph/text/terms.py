@@ -19,6 +19,7 @@ from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind, Posts
 
 _ELONGATED = re.compile(r"(.)\1{2,}")
+_SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _PLACEHOLDERS = {Kind.MENTION: "@user", Kind.URL: "http"}
 
 # How a token was written, which its term no longer shows.
@@ -69,9 +70,14 @@ class Terms:
     def emojis(self) -> "Terms":
         return self.keep(self.is_emoji[self.ids])
 
+    @cached_property
+    def counts(self) -> sparse.csr_array:
+        """Posts × names: how often the post has the term."""
+        return count_matrix(self.ids, self.offsets, len(self.names))
+
     def presence(self) -> sparse.csr_array:
         """Posts × names: one where the post has the term, however often."""
-        matrix = count_matrix(self.ids, self.offsets, len(self.names))
+        matrix = self.counts.copy()
         matrix.sum_duplicates()
         matrix.data[:] = 1
         return matrix
@@ -116,7 +122,10 @@ def _terms_of(kind: int, form: str, lexicon: Lexicon) -> list[tuple[str, int, in
         return [(counted_as(form, lexicon), kind, 0)]
     if kind == Kind.HASHTAG:
         words = tokenizer_for(lexicon).words_in(form)
-        return [(f"#{normal_word(form)}", kind, 0), *((normal_word(word), Kind.WORD, IN_HASHTAG) for word in words)]
+        return [
+            (f"#{_SIGNS.sub('', normal_word(form))}", kind, 0),
+            *((normal_word(word), Kind.WORD, IN_HASHTAG) for word in words),
+        ]
     if kind in (Kind.SPACE, Kind.MARKUP):
         return [("\n", Kind.SYMBOL, 0)] if "\n" in form or "\r" in form or form.startswith("<br") else []
     return [(_PLACEHOLDERS.get(Kind(kind)) or (form if kind == Kind.NUMBER else normal_word(form)), kind, 0)]

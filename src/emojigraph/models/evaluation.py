@@ -1,0 +1,86 @@
+"""How well some scores predict the truth: for one label a row, or for a ranking of several."""
+
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from emojigraph.arrays import Flags, Floats
+from emojigraph.models.metrics import Score, label_scores, ranking_scores, ratio, resampled_sums, tallies, top
+from emojigraph.models.splits import Groups
+
+TOP = 6
+"""How many categories a ranking shows, and is scored on."""
+
+_FEW_AUTHORS = 5
+
+
+@dataclass(frozen=True)
+class Evaluation:
+    rows: int
+    metrics: dict[str, Score]
+    """The first is the headline."""
+    classes: dict[str, dict[str, float]]
+    """Each class's precision, recall, F1 and number of rows. In a ranking, the top categories count as predicted."""
+    confusion: list[list[int]] | None
+    """A row for each true class, and a column for each predicted one. A ranking has none."""
+    notes: list[str]
+
+    def __str__(self) -> str:
+        return ", ".join(f"{name} {score}" for name, score in self.metrics.items()) + f" on {self.rows:,} rows"
+
+    def __getitem__(self, metric: str) -> float:
+        return self.metrics[metric].value
+
+    def to_dict(self) -> dict[str, Any]:
+        return asdict(self)
+
+    @classmethod
+    def restore(cls, saved: dict[str, Any]) -> "Evaluation":
+        return replace(cls(**saved), metrics={name: Score(**score) for name, score in saved["metrics"].items()})
+
+
+@dataclass(frozen=True, eq=False)
+class Answers:
+    """The truth about some rows, against which any scores can be measured."""
+
+    truth: Flags
+    """(rows, classes). It may have classes at the end that a model lacks."""
+    classes: tuple[str, ...]
+    groups: Groups
+    ranked: bool
+
+    @property
+    def _few_authors(self) -> bool:
+        return self.groups.by_author and self.groups.units.max() + 1 < _FEW_AUTHORS
+
+    def draws(self, scores: Floats) -> dict[str, Floats]:
+        """Each metric on the rows as they are, then on each resample."""
+        # Resampling two or three authors would give an interval of no meaning.
+        units = (Groups(self.groups.texts, None) if self._few_authors else self.groups).units
+        if not self.ranked:
+            return label_scores(
+                resampled_sums(tallies(self.truth.argmax(1), scores.argmax(1), len(self.classes)), units)
+            )
+        by_row = ranking_scores(self.truth, scores, TOP)
+        sums = resampled_sums(np.column_stack([*by_row.values(), np.ones(len(scores))]), units)
+        return dict(zip(by_row, (sums[:, :-1] / sums[:, -1:]).T, strict=True))
+
+    def evaluate(self, scores: Floats, notes: list[str]) -> Evaluation:
+        picked = np.zeros(self.truth.shape, np.float32)
+        np.put_along_axis(picked, top(scores, TOP if self.ranked else 1), 1, 1)
+        right, true, predicted = (picked * self.truth).sum(0), self.truth.sum(0), picked.sum(0)
+        parts = {
+            "precision": ratio(right, predicted),
+            "recall": ratio(right, true),
+            "f1": ratio(2 * right, true + predicted),
+        }
+        by_class = {
+            name: {key: round(float(values[i]), 4) for key, values in parts.items()} | {"rows": int(true[i])}
+            for i, name in enumerate(self.classes)
+        }
+        if self._few_authors:
+            notes = [*notes, "The scored rows have few authors, so the intervals leave out how authors differ."]
+        confusion = None if self.ranked else (self.truth.T @ picked).astype(int).tolist()
+        metrics = {name: Score.of(draws) for name, draws in self.draws(scores).items()}
+        return Evaluation(len(scores), metrics, by_class, confusion, notes)
