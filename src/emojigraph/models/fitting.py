@@ -18,16 +18,17 @@ _PENALTIES: tuple[float, ...] = (12.0, 4.0, 1.3, 0.4, 0.13)
 _SHARPNESS = np.geomspace(0.25, 16, 25)
 _PRIORS = np.linspace(0, 1, 11)
 _FOLDS = 5
+_USUAL_ROWS = 200
 _TELLING_ROWS = 500
 _ENOUGH_ROWS, _ENOUGH_UNITS = 6000, 300  # held out; more would not change the choice
 
 
 @dataclass(frozen=True)
 class Choice:
-    penalty: float = 1.3
-    sharpness: float = 1.0
+    penalty: float = 4.0
+    sharpness: float = 2.0
     """Multiplies the scores, so that probabilities mean what they say."""
-    prior: float = 0.3
+    prior: float = 0.25
     """The class weighting: at 0 all classes count alike, and at 1 each counts by its number of rows."""
 
 
@@ -98,10 +99,14 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
     if not paths:
         return Choice()
     targets, pooled = examples.targets[held_rows], [np.vstack(scores) for scores in zip(*paths, strict=True)]
-    _, sharpness, best = min((*_calibrated(scores, targets * weights), i) for i, scores in enumerate(pooled))
-    penalty, scores = penalties[best], pooled[best]
-    prior = max(_PRIORS, key=lambda prior: _smooth_f1(sharpness * scores - prior * np.log(weights), targets))
-    return Choice(penalty, round(sharpness, 3), round(float(prior), 3))
+    # A hundred rows make a noisy choice, so it leans towards what usually works. With thousands, that fades away.
+    usual, rows = Choice(), len(held_rows)
+    fits = [_calibrated(scores, targets * weights) for scores in pooled]
+    best = int(np.argmin([loss + abs(np.log(p / usual.penalty)) / rows for (loss, _), p in zip(fits, penalties, strict=True)]))
+    sharpness, scores = fits[best][1], fits[best][1] * pooled[best]
+    prior = max(_PRIORS, key=lambda prior: _smooth_f1(scores - prior * np.log(weights), targets))
+    prior = (rows * prior + _USUAL_ROWS * usual.prior * min(sharpness / usual.sharpness, 1)) / (rows + _USUAL_ROWS)
+    return Choice(penalties[best], round(sharpness, 3), round(float(prior), 3))
 
 
 def _path(

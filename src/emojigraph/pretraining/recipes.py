@@ -73,6 +73,7 @@ class Recipe:
 
     def steps_for(self, posts: int) -> int:
         least, most = self.step_range
+        least = min(least, posts // 16 + 1)  # a few dozen posts would only be learned by heart
         return min(max(round(self.passes * posts / self.link_batch), least), most) if self.steps is None else self.steps
 
 
