@@ -11,6 +11,7 @@ from emojigraph.errors import InputError, require
 from emojigraph.progress import log
 from emojigraph.storage.files import PathLike
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
+from emojigraph.tables.roles import IfPresent
 from emojigraph.tables.table import Source, Table, as_table, is_one_post, texts_of
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
@@ -155,8 +156,11 @@ def train(
         as_lexicon(lexicon, given.lexicon if given else None),
         seed,
         device,
+        text,
     )
-    tables = [None if other is None else _companion(other, text, encoding) for other in (corpus, test)]
+    tables = [
+        None if other is None else table_of(other, text and IfPresent(text), encoding) for other in (corpus, test)
+    ]
 
     from emojigraph.models import dataset, training
     from emojigraph.reports.training import emoji_verdict, render
@@ -173,16 +177,6 @@ def train(
     if destination:
         trained.save(destination)
     return trained
-
-
-def _companion(source: Source, text: str | None, encoding: str | None) -> Table:
-    """A corpus or a test file, which need not name its text column as the main file does."""
-    try:
-        return table_of(source, text, encoding)
-    except InputError:
-        if text is None:
-            raise
-        return table_of(source, None, encoding)
 
 
 def _destination(output: PathLike | None, kind: str) -> Path | None:

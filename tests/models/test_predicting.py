@@ -82,3 +82,16 @@ def test_predicting_imports_no_training_library(saved):
         "assert not {'torch', 'sklearn', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", script, saved], check=True)
+
+
+def test_a_model_reads_the_text_column_that_it_was_trained_on(run, tmp_path):
+    labels = coin(60)
+    posts = pl.DataFrame(
+        {"text": noise(60), "mine": [f"{a} {b}" for a, b in zip(noise(60), labels, strict=True)], "y": labels}
+    )
+    model = eg.train(posts, "y", text="mine", recipe=QUICK, output=tmp_path / "model")
+    posts.write_csv(tmp_path / "posts.csv")
+    assert [result.label for result in model.predict(posts)] == labels
+    assert "accuracy     1.000" in run("evaluate", tmp_path / "model", tmp_path / "posts.csv").out
+    assert model.predict(pl.DataFrame({"text": ["tails"]}))[0].label == "tails"
+    assert run("predict", tmp_path / "model", stdin=b"heads").status == 0

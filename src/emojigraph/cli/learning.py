@@ -15,7 +15,8 @@ def train(
         str | None, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")
     ] = None,
     task: Annotated[
-        str | None, Option(metavar="label|popularity|emoji", help="Default: follows from the target. emoji needs none.")
+        str | None,
+        Option(metavar="label|popularity|ranking|emoji", help="Default: follows from the target. emoji needs none."),
     ] = None,
     with_columns: Annotated[
         list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")

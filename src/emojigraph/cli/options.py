@@ -41,11 +41,12 @@ def posts_from(files: list[str] | None, text: str | None, encoding: str | None) 
 
     from emojigraph.api import table_of
     from emojigraph.tables.formats import decode, from_lines
+    from emojigraph.tables.roles import IfPresent
     from emojigraph.tables.table import from_sheet
 
     if files and files != ["-"]:
         return table_of([Path(file) for file in files], text, encoding)
-    if text is not None:
+    if text is not None and not isinstance(text, IfPresent):
         raise InputError("Standard input holds one post a line, and has no columns. Drop --text, or name a file.")
     if sys.stdin.isatty():
         log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")

@@ -36,7 +36,7 @@ def predict(
     model = _load(name)
     if output:
         results.check_results_path(output)
-    table = posts_from(files, text, encoding)
+    table = posts_from(files, text or model.text_column, encoding)
     if output:
         results.write(results.beside(table.original, model.predict_frame(table, top)), output)
         log.info("Wrote %s rows to %s", f"{len(table):,}", output)
@@ -65,7 +65,8 @@ def evaluate(
     """Score a model on labelled posts, with 95% intervals."""
     from emojigraph.tables import results
 
-    model, table = _load(name), posts_from(files, text, encoding)
+    model = _load(name)
+    table = posts_from(files, text or model.text_column, encoding)
     if errors:
         results.write(model.mistakes(table, target), errors)
     scores = model.evaluate(table, target)

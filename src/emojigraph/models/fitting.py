@@ -102,7 +102,9 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
     # A hundred rows make a noisy choice, so it leans towards what usually works. With thousands, that fades away.
     usual, rows = Choice(), len(held_rows)
     fits = [_calibrated(scores, targets * weights) for scores in pooled]
-    best = int(np.argmin([loss + abs(np.log(p / usual.penalty)) / rows for (loss, _), p in zip(fits, penalties, strict=True)]))
+    best = int(
+        np.argmin([loss + abs(np.log(p / usual.penalty)) / rows for (loss, _), p in zip(fits, penalties, strict=True)])
+    )
     sharpness, scores = fits[best][1], fits[best][1] * pooled[best]
     prior = max(_PRIORS, key=lambda prior: _smooth_f1(scores - prior * np.log(weights), targets))
     prior = (rows * prior + _USUAL_ROWS * usual.prior * min(sharpness / usual.sharpness, 1)) / (rows + _USUAL_ROWS)

@@ -19,6 +19,7 @@ from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.tables.roles import IfPresent
 from emojigraph.tables.table import Source, Table, as_posts, as_table, is_one_post
 from emojigraph.text.terms import terms_of
 
@@ -60,6 +61,11 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
 
+    @property
+    def text_column(self) -> str | None:
+        """The column that was named in training, which is read again wherever a table has it."""
+        return self.settings["text"] and IfPresent(self.settings["text"])
+
     def _inputs(self, table: Table) -> Inputs:
         names = self.settings["columns"]
         if missing := [name for name in names if not table.has(name)]:
@@ -78,7 +84,10 @@ class Model:
     def probabilities(self, posts: Source) -> Floats:
         """A row for each post, and a column for each of `classes`."""
         return np.vstack(
-            [softmax(self.predictor.scores(batch, self.embeddings)) for batch in self._batches(as_posts(posts))]
+            [
+                softmax(self.predictor.scores(batch, self.embeddings))
+                for batch in self._batches(as_posts(posts, self.text_column))
+            ]
         )
 
     def predict(self, posts: Source, top: int = TOP) -> Any:
@@ -109,7 +118,7 @@ class Model:
         return pl.DataFrame(columns)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
-        table = as_table(posts)
+        table = as_table(posts, self.text_column)
         values, rows, notes = self.target.values_in(table, self.embeddings.lexicon, target)
         return table.take(rows), values, notes
 

@@ -20,6 +20,8 @@ class Settings:
     lexicon: Lexicon = field(default_factory=Lexicon)
     seed: int = 0
     device: str | None = None
+    text: str | None = None
+    """The text column, if the user had to name it."""
 
     def __post_init__(self) -> None:
         if not self.blocks or set(self.blocks) - set(TEXT_BLOCKS):

@@ -1,4 +1,4 @@
-"""What a model predicts: labels, bands of a count, or a post's own emojis."""
+"""What a model predicts: labels, bands of a count, lists of categories, or a post's own emojis."""
 
 import unicodedata
 from collections import Counter
@@ -11,7 +11,8 @@ import polars as pl
 from emojigraph.arrays import Flags, Floats, Ints
 from emojigraph.errors import InputError
 from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
+from emojigraph.tables.lists import holds_lists, parse_lists
+from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, named_for
 from emojigraph.tables.sheet import name_rows
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
@@ -19,7 +20,7 @@ from emojigraph.text.meanings import counted_as
 from emojigraph.text.terms import Terms
 from emojigraph.text.tokenizer import tokenizer_for
 
-Task = Literal["label", "popularity", "emoji"]
+Task = Literal["label", "popularity", "ranking", "emoji"]
 
 _FEW_INTEGERS = 20
 _MOST_CLASSES = 200
@@ -41,7 +42,7 @@ class Target:
     @property
     def ranked(self) -> bool:
         """Whether a row may have several classes."""
-        return self.task == "emoji"
+        return self.task in ("ranking", "emoji")
 
     def describe(self) -> str:
         if self.task == "emoji":
@@ -49,7 +50,8 @@ class Target:
         if self.task == "popularity":
             bounds = [f"{name} from {cut:,.10g}" for name, cut in zip(self.classes[1:], self.cuts, strict=True)]
             return f'popularity by "{self.column}": {", ".join(["low", *bounds])}'
-        return f'a label from "{self.column}": {", ".join(self.classes[:12])}{", …" * (len(self.classes) > 12)}'
+        what = "a ranking of the categories in" if self.ranked else "a label from"
+        return f'{what} "{self.column}": {", ".join(self.classes[:12])}{", …" * (len(self.classes) > 12)}'
 
     def visible(self, terms: Terms) -> Terms:
         """What a model of this target may see of some posts."""
@@ -63,6 +65,8 @@ class Target:
             values, wanted = _own_emojis(table, lexicon, self.classes), "emoji that is common enough to learn"
         elif self.task == "popularity":
             values, wanted = parse_numbers(table.column(name)), f'number in "{name}"'
+        elif self.task == "ranking":
+            values, wanted = parse_lists(table.column(name)), f'category in "{name}"'
         else:
             values, wanted = _labels(table.column(name)), f'value in "{name}"'
         rows = np.flatnonzero(values.is_not_null().to_numpy())
@@ -80,7 +84,7 @@ class Target:
             if not cuts:
                 raise InputError(f'Every training row has the same "{self.column}", so there is nothing to learn.')
             return replace(self, classes=_BANDS[len(cuts)], cuts=cuts)
-        classes = _spellings(values)
+        classes = _spellings(values.explode() if self.ranked else values)
         if len(classes) < 2:
             raise InputError(f'Every training row has the label "{classes[0]}". Training needs two labels or more.')
         if len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
@@ -93,18 +97,22 @@ class Target:
     def truth(self, values: pl.Series) -> tuple[Flags, tuple[str, ...]]:
         """(rows, classes) flags, and the classes: the model's, then any that only these rows have."""
         classes = self.classes
-        if self.ranked:
-            return np.column_stack([values.list.contains(name).to_numpy() for name in classes]), classes
         if self.task == "popularity":
-            found = np.searchsorted(self.cuts, values.to_numpy(), side="right")
-        else:
-            index = {_fold(name): i for i, name in enumerate(classes)}
-            classes += tuple(name for name in _spellings(values) if _fold(name) not in index)
-            index = {_fold(name): i for i, name in enumerate(classes)}
-            found = values.replace_strict(
-                {v: index[_fold(v)] for v in values.unique()}, return_dtype=pl.Int32
-            ).to_numpy()
-        return found[:, None] == np.arange(len(classes)), classes
+            return np.searchsorted(self.cuts, values.to_numpy(), side="right")[:, None] == np.arange(
+                len(classes)
+            ), classes
+        labels, rows = values, np.arange(len(values))
+        if self.ranked:
+            labels, rows = values.explode(), rows.repeat(values.list.len().to_numpy())
+        known = set(map(_fold, classes))
+        classes += tuple(name for name in _spellings(labels) if _fold(name) not in known)
+        index = {_fold(name): i for i, name in enumerate(classes)}
+        truth = np.zeros((len(values), len(classes)), bool)
+        columns = labels.replace_strict(
+            {label: index[_fold(label)] for label in labels.unique()}, return_dtype=pl.Int32
+        )
+        truth[rows, columns.to_numpy()] = True
+        return truth, classes
 
     def soft_bands(self, values: pl.Series) -> Floats:
         """(rows, classes) shares that change smoothly with a count's rank, since 39 likes are not unlike 40."""
@@ -171,17 +179,19 @@ def choose_target(table: Table, name: str | None, task: str | None) -> Target:
     cells, role = table.column(name), table.role_of(name)
     if role in TEXT_ROLES:
         raise InputError(f'"{name}" is read as part of the post. Name the posts with --text, or change --target.')
+    if cells.dtype.is_nested() and task not in (None, "ranking"):
+        raise InputError(f'"{name}" holds lists, so it can only be ranked. Drop --task {task}.')
+    return Target(cast(Task, task) or _task_of(cells), table.roles[role] if role else cells.name, role)
+
+
+def _task_of(cells: pl.Series) -> Task:
     if cells.dtype.is_nested():
-        raise InputError(f'"{name}" holds lists, and a target needs one label or count a row.')
-    return Target(cast(Task, task) or _task_of(cells, role), table.roles[role] if role else cells.name, role)
-
-
-def _task_of(cells: pl.Series, role: str | None) -> Task:
-    if role in COUNT_ROLES:
-        return "label" if set(cells.drop_nulls().unique()) <= {0, 1} else "popularity"
+        return "ranking"
     numbers = parse_numbers(cells).drop_nulls()
     if cells.dtype == pl.Boolean or len(numbers) <= 0.9 * int((~is_blank(cells)).sum()):
-        return "label"
+        return "ranking" if holds_lists(cells) else "label"
+    if any(named_for(role, [cells.name]) for role in COUNT_ROLES):
+        return "label" if set(numbers.unique()) <= {0, 1} else "popularity"
     return "label" if numbers.dtype.is_integer() and numbers.n_unique() <= _FEW_INTEGERS else "popularity"
 
 

@@ -97,7 +97,8 @@ class Embeddings:
 
     def have_seen(self, terms: Terms) -> Flags:
         """Which of some posts were in the graph, with or without their emojis."""
-        return np.isin(short_prints(terms), self.seen)
+        prints = short_prints(terms)
+        return np.isin(prints, self.seen) & (prints != 0)  # posts with no words all look alike
 
     def embed(self, posts: Source) -> Floats:
         """A row for each post: its text vector, then the sum of its emoji vectors, each of length one or zero."""

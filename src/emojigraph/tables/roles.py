@@ -17,6 +17,10 @@ COUNT_ROLES = ("likes", "collects", "comments", "reposts", "followers")
 _SAMPLE = 2000  # rows looked at to tell what a column holds
 
 
+class IfPresent(str):
+    """A text column to use where a table has it, such as the one that a model was trained on."""
+
+
 def plain(name: str) -> str:
     """A column's name without what people vary: case, spaces, separators."""
     return re.sub(r"[\s_.\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
@@ -77,7 +81,7 @@ def find_column(frame: pl.DataFrame, name: str) -> str | None:
 def assign(frame: pl.DataFrame, source: str, text: str | None = None) -> dict[str, str]:
     """Each role's column. The text is `text` if given, else known by its name, else the one column of prose."""
     roles: dict[str, str] = {}
-    if text is not None:
+    if text is not None and not (isinstance(text, IfPresent) and find_column(frame, text) is None):
         found = find_column(frame, text)
         if found is None or frame[found].dtype.is_nested():
             raise InputError(f'{source} has no text column "{text}". Its columns are: {", ".join(frame.columns)}.')

@@ -11,6 +11,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables import formats
 from emojigraph.tables.counts import is_blank, parse_numbers
+from emojigraph.tables.lists import with_lists
 from emojigraph.tables.records import column_of
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain
 from emojigraph.tables.sheet import Sheet, name_rows
@@ -59,7 +60,7 @@ class Table:
         """The roles, then the source's columns. One that bears a role's name but plays none gains `_original`."""
         same = [role for role, name in self.roles.items() if role == name]
         others = self.original.drop(same).rename(lambda name: f"{name}_original" if name in self.roles else name)
-        return self.parsed.hstack(others.get_columns())
+        return self.parsed.hstack(with_lists(others).get_columns())
 
     def take(self, rows: Any) -> "Table":
         return replace(self, original=self.original[rows], parsed=self.parsed[rows], rows=self.rows[rows])
@@ -175,13 +176,13 @@ def is_one_post(source: Source) -> bool:
     return isinstance(source, str) and not names_a_file(source)
 
 
-def as_posts(source: Source) -> Table:
+def as_posts(source: Source, text: str | None = None) -> Table:
     """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
     if is_one_post(source):
         return _from_strings([source])
     if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
         return _from_strings(list(source))
-    return as_table(source)
+    return as_table(source, text)
 
 
 def texts_of(source: Source) -> pl.Series:
