@@ -113,7 +113,7 @@ def pretrain(
 
 def train(
     posts: Source,
-    target: str | None = None,
+    target: Any = None,
     *,
     task: str | None = None,
     corpus: Source | None = None,
@@ -131,9 +131,9 @@ def train(
 ) -> "Model":
     """Pre-train on the posts, fit a predictor of `target`, and score it on rows that were held out.
 
-    `corpus` adds unlabelled posts to the pre-training. `embeddings` take its place, or, beside a corpus, are where it
-    starts. `test` holds the rows to score on, and `with_columns` names other columns to use as features. With `output`,
-    the model and its report are saved there.
+    `target` is a column's name or role, or the values themselves. `corpus` adds unlabelled posts to the pre-training.
+    `embeddings` take its place, or, beside a corpus, are where it starts. `test` holds the rows to score on, and
+    `with_columns` names other columns to use as features. With `output`, the model and its report are saved there.
     """
     require("train")
     from emojigraph.features.blocks import DEFAULT_BLOCKS
@@ -146,6 +146,10 @@ def train(
     given = None if embeddings is None else as_embeddings(embeddings)
     destination = _destination(output, model.KIND)
     table = table_of(posts, text, encoding)
+    if isinstance(target, int):
+        target = str(target)
+    elif not isinstance(target, str | None):
+        table, target = table.with_column("target", target), "target"
     choose_target(table, target, task)  # a mistyped target should not wait for torch to load
     settings = Settings(
         target,
@@ -166,7 +170,7 @@ def train(
     from emojigraph.reports.training import emoji_verdict, render
 
     data = dataset.prepare(table, settings, *tables)
-    log.info("Predicting %s", data.target.describe())
+    log.info('Reading the posts in "%s", and predicting %s', table.roles["text"], data.target.describe())
     vectors = training.vectors_for(data, settings, given, corpus is not None, destination)
     trained, findings = training.train(data, settings, vectors)
     trained = replace(trained, report=render(trained, findings, table))

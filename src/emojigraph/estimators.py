@@ -8,6 +8,7 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from emojigraph.arrays import Floats
+from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
 from emojigraph.features.blocks import DEFAULT_BLOCKS
 from emojigraph.models.fitting import Examples, choose, fit
@@ -78,6 +79,8 @@ class PostClassifier(ClassifierMixin, _OnVectors):  # type: ignore[misc]
     def fit(self, X: Source, y: Any) -> Self:
         table, y = _posts(X), column_or_1d(y)
         check_consistent_length(table.rows, y)
+        if y.dtype == object and len(set(map(type, y))) > 1:
+            raise InputError("y has missing or mixed labels. Drop those rows first.")
         check_classification_targets(y)
         self.classes_, labels = np.unique(y, return_inverse=True)
         terms = self._fit_vectors(table)

@@ -66,7 +66,7 @@ def test_popularity_cuts_come_from_training_rows():
     posts = pl.DataFrame({"text": noise(151), "likes": [*range(101), *range(5000, 5050)]})
     assert eg.train(posts.head(101), "likes", test=posts.tail(50), recipe=QUICK).target.cuts == (50, 80)
     data = prepare(as_table(posts), Settings("likes"))
-    assert data.scored_target.cuts == tuple(np.percentile(posts["likes"][data.train], [50, 80]))
+    assert data.scored_target.cuts == tuple(np.ceil(np.percentile(posts["likes"][data.train], [50, 80])))
 
 
 def test_other_columns_are_no_features():

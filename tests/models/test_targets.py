@@ -1,4 +1,5 @@
 import numpy as np
+import pandas as pd
 import polars as pl
 import pytest
 from samples import QUICK, SAMPLE, coin, noise
@@ -24,6 +25,7 @@ def trained(values, name="y", **options):
         ("y", ["Good", "good ", "good", " BAD", "bad", "bad"] * 8, ("bad", "good")),
         ("y", list(range(60)), ("low", "medium", "high")),
         ("y", [i / 7 for i in range(60)], ("low", "medium", "high")),
+        ("y", [f"{i / 7:.1f}%" for i in range(60)], ("low", "medium", "high")),
         ("点赞数", [0, 1, 2, 3, 4] * 10, ("low", "medium", "high")),
     ],
 )
@@ -57,7 +59,7 @@ def test_a_class_with_one_row_is_kept_and_named():
 
 
 def test_rows_with_no_target_are_counted_and_named():
-    assert "Left out 2 rows (41, 42)" in trained([*coin(40), None, " "]).report
+    assert "Left out 3 rows (41, 42, 43)" in trained([*coin(40), None, " ", "#N/A"]).report
 
 
 @pytest.mark.parametrize(
@@ -92,3 +94,10 @@ def test_scores_agree_with_scikit_learn_and_count_unknown_labels_as_mistakes(mod
     mistakes = model.mistakes(posts)
     assert len(mistakes) == 480 - np.trace(scores.confusion)
     assert mistakes["probability"].is_sorted(descending=True)
+
+
+@pytest.mark.parametrize("kind", [list, np.array, pl.Series, pd.Series])
+def test_the_target_may_be_the_values_themselves(kind):
+    assert eg.train(noise(40), kind(coin(40)), recipe=QUICK).classes == ("heads", "tails")
+    with pytest.raises(eg.InputError, match="one for each post"):
+        eg.train(noise(40), kind(coin(39)))

@@ -69,3 +69,13 @@ def test_users_text_stays_text():
     page = report([f"{text} <:x:1> >_<" for text in noise(60)], ["<script>alert(1)</script>", "<b>b"] * 30)
     assert "<script>" not in page and "<b>b" not in page and "<:x" not in page
     assert "&lt;script&gt;" in page
+
+
+def test_an_account_with_two_guest_posts_is_not_scored_on_those_alone():
+    assert "On 30 posts" in report(noise(150), coin(150), author=["me"] * 148 + ["guest"] * 2)
+
+
+def test_a_handful_of_held_out_posts_proves_nothing():
+    labels = ["heads", "tails"] * 10
+    page = report([f"{text} {'😀😡'[i % 2]}" for i, text in enumerate(noise(20))], labels)
+    assert "Too few posts" in page and "1.000 to 1.000" not in page

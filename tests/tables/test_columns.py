@@ -19,6 +19,12 @@ def parsed(name, cells, role):
             {"text": "笔记内容", "title": "笔记标题", "collects": "收藏数", "comments": "评论"},
         ),
         ({"评论": "好看", "Like Count": 1}, {"text": "评论", "likes": "Like Count"}),
+        (
+            {"text": "a", "reply": 4, "Likes (total)": 1},
+            {"text": "text", "comments": "reply", "likes": "Likes (total)"},
+        ),
+        ({"Post": "what a lovely day", "Content": "Photo"}, {"text": "Post"}),
+        ({"text": "a", "Time": "10:30", "Date": "2024-01-31"}, {"text": "text", "time": "Date"}),
         ({"title": "only a title", "url": "https://example.com"}, {"text": "title"}),
         (
             {
@@ -69,6 +75,7 @@ COUNTS = {
 
 def test_counts_are_read_as_platforms_print_them():
     assert parsed("likes", list(COUNTS), "likes") == list(COUNTS.values())
+    assert parsed("likes", ["1.234", "2.500", "12.0", "1,5K", "-1"], "likes") == [1234, 2500, 12, 1500, None]
     assert parsed("likes", ["1.234", "87", "1.200.000"], "likes") == [1234, 87, 1_200_000]
 
 
@@ -88,7 +95,7 @@ def test_a_cell_that_is_no_count_is_named():
             "31 Jan 2024 08:05",
             "Wed Jan 31 08:05:00 +0000 2024",
         ],
-        *[1706688300, "1706688300000", 45322.336805556],
+        *["202401310805", "1/31/24 8:05 AM", 1706688300, "1706688300000", 45322.336805556],
     ],
 )
 def test_times(cell):
@@ -98,3 +105,9 @@ def test_times(cell):
 def test_an_ambiguous_date_is_not_guessed():
     found = eg.inspect(pl.DataFrame({"text": "a", "date": ["01/02/2024", "03/04/2024"]}))
     assert found["preview"][0]["time"] is None and "day or its month first" in found["notes"][0]
+
+
+def test_a_second_likely_text_column_and_garbled_emojis_get_notes():
+    posts = pl.DataFrame({"tweet": ["so good today ðŸ˜‚"], "comment": ["the annotator was not sure"]})
+    rival, garbled = eg.inspect(posts)["notes"]
+    assert 'from "tweet"' in rival and '"comment"' in rival and "garbled" in garbled

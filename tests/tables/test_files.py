@@ -64,6 +64,8 @@ SAME = {
     "pages.jsonl": "\n".join(json.dumps({"data": page, "meta": {}}) for page in (RECORDS[:3], RECORDS[3:])),
     "archive.js": "window.YTD.tweets.part0 = " + json.dumps([{"tweet": record} for record in RECORDS]),
     "pandas.json": pd.DataFrame(RECORDS).to_json(),
+    "pandas-index.json": pd.DataFrame(RECORDS).to_json(orient="index"),
+    "pandas-split.json": pd.DataFrame(RECORDS).to_json(orient="split"),
     "table.parquet": parquet(),
     "book.xlsx": workbook([["My export"], [], *ROWS]),
 }
@@ -159,3 +161,8 @@ def test_several_files_line_up_by_role(tmp_path):
     paths = [write(tmp_path, "a.csv", delimited()), write(tmp_path, "b.json", '[{"full_text": "hi", "like_count": 3}]')]
     frame = eg.read(paths)
     assert (frame["text"].to_list(), frame["likes"].to_list()) == ([*TEXTS, "hi"], [*LIKES, 3])
+
+
+def test_several_files_line_up_names_that_differ_in_case(tmp_path):
+    paths = [write(tmp_path, "a.csv", "text,mood\nhi,good\n"), write(tmp_path, "b.csv", "Text,Mood \nho,bad\n")]
+    assert eg.read(paths)["mood"].to_list() == ["good", "bad"]

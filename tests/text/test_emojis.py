@@ -41,6 +41,7 @@ def test_every_emoji_is_whole_and_fully_qualified(pattern):
         ("done:tada::+1: :party-parrot: :United_States:", ["🎉", "👍", ":party-parrot:", "🇺🇸"]),
         ("key:lock:value note:important: a::b 1:100:2 10:30pm", []),
         ("mood:happy:)", [":)"]),
+        ("d[:3] :+1::skin-tone-3: 好：）", ["👍", "：）"]),
         (
             "yay:D :-P ;) :'( <3 </3 ^_^ -_- T_T xD >:( (:",
             [":D", ":-P", ";)", ":'(", "<3", "</3", "^_^", "-_-", "T_T", "xD", ">:(", "(:"],
@@ -64,4 +65,5 @@ def test_a_post_is_written_back_with_emojis_kept_removed_or_translated():
     assert post.render("translate").startswith("so good smiling face with heart-eyes really smil")
     assert eg.tokenize("蛋糕🍰塌了[没见过R]").render("remove") == "蛋糕塌了"
     assert eg.tokenize("蛋糕塌了[没见过R]<:big_cat:12>").render("translate") == "蛋糕塌了 没见过 big cat"
+    assert eg.tokenize("今日は楽しい🐶").render("translate") == "今日は楽しい dog face"
     assert eg.tokenize("我的🐶").render("translate") == "我的 狗脸"

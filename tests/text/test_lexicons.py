@@ -37,6 +37,7 @@ def test_an_entry_does_not_cut_a_longer_number_or_word():
     [
         ("own.txt", "# mine\n猫里猫气 10 n\n\n[mycat]\t小猫\t🐱\nno cap\n", "utf-8"),
         ("own.csv", "entry,emoji,meaning\r\n猫里猫气,,像猫一样的\r\n[mycat], 🐱, 小猫\r\nno cap,,\r\n", "utf-8-sig"),
+        ("typed.txt", "猫里猫气，像猫一样的\n[mycat] 小猫 🐱\nno cap\n", "utf-8"),
         ("own.tsv", "猫里猫气\t像猫一样的\n[mycat]\t小猫\nno cap\n", "utf-16"),
     ],
 )

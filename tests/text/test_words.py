@@ -11,6 +11,7 @@ def kinds(text):
     ("text", "expected"),
     [
         ("#love#happy #a_b, ＃東京タワー #1 a#b", ["love", "happy", "a_b", "東京タワー"]),
+        ("我是#1 他是#2", []),
         ("#咖啡 #探店 好喝", ["咖啡", "探店"]),
         ("#OOTD#今天 #iPhone 15发布#来了 #你好，李焕英#", ["OOTD", "iPhone 15发布", "你好，李焕英"]),
         (

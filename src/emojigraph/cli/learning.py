@@ -93,4 +93,4 @@ def pretrain(
         device=device,
         output=output,
     )
-    print(f"Saved vectors of {len(vectors.emojis):,} emojis and {len(vectors.words):,} words in {output}")
+    print(f"Saved vectors of your {vectors.emojis_seen:,} emojis and {len(vectors.words):,} words in {output}")

@@ -1,5 +1,6 @@
 """The arguments and options that several commands share."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
@@ -44,6 +45,8 @@ def posts_from(files: list[str] | None, text: str | None, encoding: str | None) 
     from emojigraph.tables.roles import IfPresent
     from emojigraph.tables.table import from_sheet
 
+    if files and " " in files[0] and not Path(files[0]).suffix and not os.path.exists(files[0]):  # noqa: PTH110
+        raise InputError('That is no file. A single post goes on standard input: echo "the post" | emojigraph …')
     if files and files != ["-"]:
         return table_of([Path(file) for file in files], text, encoding)
     if text is not None and not isinstance(text, IfPresent):

@@ -32,14 +32,16 @@ def predict(
 ) -> None:
     """Predict each post's label, with probabilities."""
     from emojigraph.tables import results
+    from emojigraph.tables.sheet import name_rows
 
     model = _load(name)
     if output:
         results.check_results_path(output)
     table = posts_from(files, text or model.text_column, encoding)
+    if empty := table.rows.filter(table.texts.str.strip_chars() == "").to_list():
+        log.warning("There is no text in %s, so the result there is only a guess.", name_rows(empty))
     if output:
         results.write(results.beside(table.original, model.predict_frame(table, top)), output)
-        log.info("Wrote %s rows to %s", f"{len(table):,}", output)
     elif to_terminal():
         shown = table.take(slice(TERMINAL_ROWS))
         rows = zip(shown.rows, model.predict(shown, top), shown.texts, strict=True)

@@ -51,7 +51,9 @@ def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Grou
         return Associations({name: [] for name in classes}, within)
     has = used[:, emojis]
     members = sparse.csr_array((np.ones(len(units), np.float32), (units, np.arange(len(units)))))
-    users = ((members @ has) > 0).sum(0)
+    users = has.sum(0)
+    if groups.authors is not None:
+        users = ((sparse.csr_array((np.ones(len(units)), (groups.authors, np.arange(len(units))))) @ has) > 0).sum(0)
 
     draws, informative = (_within_authors if within else _overall)(has, truth.astype(np.float32), members, units)
     spread = np.maximum(draws[1:].std(0), _spread_by_chance(has, truth))
@@ -67,7 +69,7 @@ def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Grou
                 terms.names[emojis[e]],
                 int(counts[emojis[e]]),
                 int(hits[e, c]),
-                None if groups.authors is None else int(users[e]) if groups.by_author else 1,
+                None if groups.authors is None else int(users[e]),
                 difference := Score.of(draws[:, e, c]),
                 bool(clear[e, c]) and difference.excludes_zero,
             )

@@ -101,10 +101,9 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
 
 def _hold_out(groups: Groups, strata: Ints, seed: int, source: str) -> tuple[Ints, Ints]:
     pairs = folds(groups, strata, _PARTS, seed)
-    sound = [pair for pair in pairs if len(pair[0]) >= len(pair[1])] or pairs
-    if not sound:
-        raise InputError(f"{source} has too few different texts to hold some out for scoring. Add more varied posts.")
-    return sound[0]
+    if not pairs:
+        raise InputError(f"{source} has too few different texts to score on. Check that the right column is --text.")
+    return pairs[0]
 
 
 def _overlap_notes(groups: Groups, dropped: int, train: Ints, held: Ints) -> list[str]:

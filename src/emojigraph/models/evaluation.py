@@ -83,4 +83,11 @@ class Answers:
             notes = [*notes, "The scored rows have few authors, so the intervals leave out how authors differ."]
         confusion = None if self.ranked else (self.truth.T @ picked).astype(int).tolist()
         metrics = {name: Score.of(draws) for name, draws in self.draws(scores).items()}
+        # A bootstrap of rows that all agree shows no doubt at all. The rule of three supplies it.
+        doubt = 3 / len(scores)
+        for name, score in metrics.items():
+            if score.low == score.high:
+                metrics[name] = Score(
+                    score.value, round(max(score.low - doubt, 0), 4), round(min(score.high + doubt, 1), 4)
+                )
         return Evaluation(len(scores), metrics, by_class, confusion, notes)

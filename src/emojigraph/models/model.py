@@ -130,7 +130,7 @@ class Model:
             notes.append(f"The model never saw these labels, so they count as mistakes: {', '.join(unknown[:10])}.")
         inputs = self._inputs(table)
         if seen := int(self.embeddings.have_seen(inputs.terms).sum()):
-            notes.append(f"{seen:,} of these posts were among those that the model learned from, which flatters it.")
+            notes.append(f"The model learned from at least {seen:,} of these posts, which flatters its score.")
         answers = Answers(truth, classes, Groups.of(inputs.terms.fingerprints(), table.authors), self.target.ranked)
         return answers.evaluate(self.predictor.scores(inputs, self.embeddings), notes)
 

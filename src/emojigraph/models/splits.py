@@ -30,7 +30,8 @@ class Groups:
 
     @property
     def by_author(self) -> bool:
-        return self.authors is not None and bool((self.authors != self.authors[0]).any())
+        """Whether there are authors to set apart. One account with a few guests counts as one author."""
+        return self.authors is not None and bool(np.bincount(self.authors).max() <= 0.95 * len(self.authors))
 
     @property
     def units(self) -> Ints:
@@ -66,7 +67,7 @@ def folds(groups: Groups, strata: Ints, count: int, seed: int) -> list[tuple[Int
         fold_of[bundle] = emptiest = loads.index(min(loads))
         loads[emptiest] += size
     pairs = [_sides(groups, fold_of[bundles] == fold) for fold in np.random.default_rng(seed).permutation(count)]
-    pairs = [(train, held) for train, held in pairs if len(train) and len(held)]
+    pairs = [(train, held) for train, held in pairs if len(held) and len(train) >= 0.4 * len(bundles)]
     # With a few unequal authors the folds are unequal too, and the one nearest to its due size comes first.
     return sorted(pairs, key=lambda pair: max(abs(np.log(len(pair[1]) * count / len(bundles))), 0.4))
 

@@ -142,9 +142,10 @@ def _spellings(labels: pl.Series) -> list[str]:
 
 
 def _labels(cells: pl.Series) -> pl.Series:
-    """Words such as "none" and "NA" can be real labels, so only an empty cell is a missing one."""
+    """Null where missing. "none", "NA" and "-" can be real labels, so they stay."""
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
-    return cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1").replace("", None)
+    labels = cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1")
+    return labels.str.replace(r"(?i)^(#?n/a|nan|null)$", "").replace("", None)
 
 
 def _own_emojis(table: Table, lexicon: Lexicon, classes: tuple[str, ...]) -> pl.Series:
@@ -203,5 +204,6 @@ def _cuts(counts: Ints) -> tuple[float, ...]:
         lowest = distinct[distinct >= cuts[-1]][0] if cuts else distinct[0]
         higher = distinct[distinct > lowest]
         if len(higher):
+            cut = np.ceil(round(cut, 6)) if counts.dtype.kind in "iu" else cut
             cuts.append(float(cut if cut > lowest else higher[0]))
     return tuple(cuts)

@@ -20,6 +20,7 @@ from emojigraph.pretraining.run import pretrain
 from emojigraph.progress import log
 
 _RARE_CLASS = 5
+_FEW_ROWS = 10
 _CHANCE_MATCHES = 0.02  # of held-out posts; stock phrases recur in any two corpora
 
 
@@ -42,6 +43,11 @@ class Findings:
     without_emojis: Comparison | None
     associations: Associations
     notes: list[str]
+
+    @property
+    def too_few(self) -> bool:
+        """Whether so few rows were held out that no comparison means much."""
+        return self.held_out.rows < _FEW_ROWS
 
 
 def train(data: Dataset, settings: Settings, vectors: Embeddings) -> tuple[Model, Findings]:
@@ -93,6 +99,8 @@ def _examine(data: Dataset, examples: Examples, scores: Floats, plain_scores: Fl
     everything = data.answers(data.target, data.own)
     associations = associate(data.inputs.terms.take(data.own), everything.truth, everything.classes, everything.groups)
     notes = [*data.notes, *held_out.notes, *_class_notes(data.target, everything.truth.sum(0))]
+    if untaught := [name for name, share in zip(answers.classes, examples.targets.sum(0), strict=False) if not share]:
+        notes.append(f"Only held-out rows have {', '.join(untaught[:8])}, so the scored model could not learn that.")
     return Findings(
         data, held_out, majority, None if plain_scores is None else compared(plain_scores), associations, notes
     )
@@ -101,7 +109,9 @@ def _examine(data: Dataset, examples: Examples, scores: Floats, plain_scores: Fl
 def _class_notes(target: Target, counts: Ints) -> list[str]:
     notes = []
     if rare := [f"{name} ({count})" for name, count in zip(target.classes, counts, strict=True) if count < _RARE_CLASS]:
-        notes.append(f"These classes have too few rows to learn or score well: {', '.join(rare)}.")
+        notes.append(
+            f"These classes have too few rows to learn or score well: {', '.join(rare[:8])}{', …' * (len(rare) > 8)}."
+        )
     if target.task == "popularity" and len(target.classes) < 3:
         notes.append("So many rows have the same count that there are two bands, low and high, rather than three.")
     return notes

@@ -19,7 +19,9 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters.update(count="{:,}".format, points=lambda share: f"{100 * share:+.1f}", curve=plots.curve)
+_PAGES.filters.update(
+    count="{:,}".format, number="{:,.10g}".format, points=lambda share: f"{100 * share:+z.1f}", curve=plots.curve
+)
 _PAGES.tests["picture"] = plots.is_picture
 
 
@@ -30,6 +32,8 @@ def emoji_verdict(findings: Findings) -> str:
         return "The posts’ emojis were the answers, and were hidden from the model."
     if comparison is None:
         return "The model saw no emojis, so there is nothing to compare."
+    if findings.too_few:
+        return "Too few posts were held out to tell whether emojis help."
     gain = comparison.gain
     interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
     if not gain.excludes_zero:

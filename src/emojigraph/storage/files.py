@@ -10,6 +10,7 @@ from pathlib import Path
 from platformdirs import user_cache_path
 
 from emojigraph.errors import InputError
+from emojigraph.progress import log
 
 PathLike = str | os.PathLike[str]
 
@@ -65,6 +66,7 @@ def output(destination: PathLike) -> Iterator[Path]:
     path = check_output(destination)
     with atomic(path) as part:
         yield part
+    log.info("Wrote %s", destination)
     # With no receipt, the only cost is that the next run asks for another name.
     with suppress(OSError), atomic(_receipt(path)) as part:
         part.write_text(digest(path), "ascii")

@@ -16,9 +16,9 @@ _UNITS = {
     "b": 1e9,
 }
 _WHAT = r"(?:原文|点赞|赞|转发|评论|收藏|分享|粉丝|次|个|人|条|(?:like|comment|share|retweet|follower|view)s?)"
-_COUNT = (
-    rf"^{_WHAT}*[:\[( ]*([-+]?[0-9.][0-9.,'’ ]*(?:e[-+]?[0-9]+)?)({'|'.join(filter(None, _UNITS))})?\+?[\]) ]*{_WHAT}*$"
-)
+_NUMBER, _UNIT = r"[-+]?[0-9.][0-9.,'’ ]*(?:e[-+]?[0-9]+)?", "|".join(filter(None, _UNITS))
+_COUNT = rf"^{_WHAT}*[:\[( ]*({_NUMBER})({_UNIT})?[+%]?[\]) ]*{_WHAT}*$"
+_GROUPED = r"^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
 _MISSING = ["", "-", "--", "—", "na", "n/a", "#n/a", "nan", "null", "none"]
 
 
@@ -45,13 +45,13 @@ def _parse(cells: pl.Series, whole: bool) -> pl.Series:
     found = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.extract_groups(_COUNT).struct.unnest()
     digits, unit = found["1"].str.replace_all("['’ ]", ""), found["2"].fill_null("")
     plain = digits.filter(unit == "")
-    grouped_by_points = plain.str.contains(r"^[1-9][0-9]{0,2}(\.[0-9]{3})+$")
-    points_group = whole and grouped_by_points.any() and (grouped_by_points | ~plain.str.contains(r"\.")).all()
+    grouped_by_points = plain.str.contains(_GROUPED)
+    points_group = whole and grouped_by_points.any() and plain.str.contains(r"\.").sum() < 2 * grouped_by_points.sum()
     cell, scale = pl.col("digits"), pl.col("unit").replace_strict(_UNITS, return_dtype=pl.Float64)
     number = (
         pl.when(cell.str.contains(r"^[-+]?[1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}(\.[0-9]+)?$"))
         .then(cell.str.replace_all(",", ""))
-        .when(cell.str.contains(",") | ((scale == 1) & points_group))
+        .when(cell.str.contains(",") | ((scale == 1) & cell.str.contains(_GROUPED) & points_group))
         .then(cell.str.replace_all(r"\.", "").str.replace(",", "."))
         .otherwise(cell)
         .cast(pl.Float64, strict=False)

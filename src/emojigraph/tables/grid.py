@@ -24,8 +24,8 @@ def _filled(row: Row) -> list[str]:
 
 
 def roles_named(row: Row) -> int:
-    """How many roles the cells of a row name."""
-    return sum(bool(named_for(role, _filled(row))) for role in known_names())
+    """How many different cells of a row name a role."""
+    return len({cell for role in known_names() for cell in named_for(role, _filled(row))})
 
 
 def _could_be_header(row: Row, rows: Sequence[Row]) -> bool:

@@ -19,6 +19,7 @@ LexiconSource = Lexicon | PathLike | Iterable[str] | None
 
 _FIRST_NAMES = ("entry", "term", "word", "code", "token", "text", "词", "词语", "词条")
 _JIEBA_TAIL = re.compile(r"^([^\x00-\x7f]+) \d+(?: [a-z]+)?$")  # a word, its frequency and its part of speech
+_LOOSE = re.compile(r"(\[[^\]]+\]|:\S+:|\w*[\u4e00-\u9fff]\w*)[ ,，]+(.+)")
 _LONGEST = 64
 _BUILT_IN = Lexicon()
 
@@ -39,7 +40,15 @@ def _entries(source: PathLike | Iterable[str]) -> tuple[Entry, ...]:
     if Path(name).suffix.lower() == ".csv":
         first = text.partition("\n")[0]
         return _from_rows(rows_of(text, ";" if re.match(r"\w+;", first) else ",", True, name), name)
-    return _from_rows([_JIEBA_TAIL.sub(r"\1", line).split("\t") for line in lines_of(text)], name)
+    return _from_rows([_cells(line) for line in lines_of(text)], name)
+
+
+def _cells(line: str) -> Row:
+    """Tabs part the cells. So do spaces and commas, after an entry that cannot hold them."""
+    line = _JIEBA_TAIL.sub(r"\1", line.strip(" "))
+    if "\t" not in line and (found := _LOOSE.fullmatch(line)):
+        return [found[1], *re.split(r"\s*[,，]\s*|\s+(?=\W+$)", found[2])]
+    return line.split("\t")
 
 
 def _from_rows(rows: list[Row], source: str) -> tuple[Entry, ...]:

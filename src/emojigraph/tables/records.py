@@ -73,9 +73,13 @@ def _unwrap(documents: list[Any]) -> tuple[list[Any], list[str]]:
         return documents, []
     if len(documents) == 1 and first:
         values = list(first.values())
-        if len(values) > 1 and all(map(_is_post, values)):  # keyed by id
+        if {"columns", "data"} <= first.keys():  # pandas' "split"
+            return [dict(zip(map(str, first["columns"]), row, strict=False)) for row in first["data"]], []
+        if len(values) > 1 and all(isinstance(v, dict) and named_for("text", list(v)) for v in values):  # keyed by id
             return values, []
-        if all(isinstance(v, dict) and "0" in v for v in values):  # pandas' default, column by column
+        if all(
+            isinstance(v, dict) and v and all(map(str.isdigit, v)) for v in values
+        ):  # pandas' default, column by column
             return [{name: column.get(row) for name, column in first.items()} for row in values[0]], []
         if all(isinstance(v, list) and len(v) == len(values[0]) and v and not isinstance(v[0], dict) for v in values):
             return [dict(zip(first, cells, strict=True)) for cells in zip(*values, strict=True)], []
@@ -91,7 +95,7 @@ def _unwrap(documents: list[Any]) -> tuple[list[Any], list[str]]:
 
 
 def _as_text(value: Any) -> str | None:
-    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return value if value is None or isinstance(value, str) else json.dumps(value, ensure_ascii=False, default=str)
 
 
 def column_of(name: str, values: list[Any]) -> pl.Series:

@@ -38,7 +38,7 @@ def named_for(role: str, columns: list[str]) -> list[str]:
     for column in columns:
         parts = column.split(".")
         for used in (2, 1):
-            name = plain("".join(parts[-used:]))
+            name = plain(re.sub(r"\s*[(（].*[)）]$", "", "".join(parts[-used:])))  # as in "Likes (total)"
             # A nested `name` is as often a place's or an app's as an author's.
             if name in names and not (name == "name" and len(parts) > 1):
                 ranked.append((max(len(parts) - used, 0), names.index(name), column != role, column))
@@ -58,8 +58,10 @@ def _suits(role: str, column: pl.Series) -> bool:
         return False
     if role in COUNT_ROLES:
         return _numeric_share(column) != 0 and not _prose(column) > 12
-    if role in TEXT_ROLES and plain(column.name) != role:
+    if role in TEXT_ROLES and (role, plain(column.name)) != ("text", "text"):
         return (_numeric_share(column) or 0) < 0.9
+    if role == "time" and column.dtype == pl.String:  # an hour alone is no time, and the date may be beside it
+        return not (column.count() and column.head(_SAMPLE).str.contains(r"^\s*\d+:[\d:]+\s*([AaPp][Mm])?\s*$").all())
     return True
 
 
@@ -91,11 +93,27 @@ def assign(frame: pl.DataFrame, source: str, text: str | None = None) -> dict[st
         suitable = [column for column in named_for(role, free) if _suits(role, frame[column])]
         filled = [column for column in suitable if not is_blank(frame[column]).all()] if suitable[1:] else suitable
         if suitable and role not in roles:
-            roles[role] = (filled or suitable)[0]
+            roles[role] = _fullest(frame, filled or suitable) if role == "text" else (filled or suitable)[0]
     if "text" not in roles:
         column = _plainly_text(frame, source, roles)
         roles = {"text": column} | {role: name for role, name in roles.items() if name != column}
     return roles
+
+
+def _fullest(frame: pl.DataFrame, named: list[str]) -> str:
+    """The best-named column, unless it holds only a few short values, as a `content` of "Photo" or "Video" does."""
+    if plain(named[0]) == "text" or len(named) == 1:
+        return named[0]
+    scores = [_prose(frame[column]) for column in named]
+    return next(column for column, score in zip(named, scores, strict=True) if score >= max(scores) / 8)
+
+
+def rival_texts(frame: pl.DataFrame, roles: dict[str, str]) -> list[str]:
+    """Columns with no role that hold far more writing than the text column, or as much under a text's name."""
+    free = [column for column in frame.columns if column not in roles.values() and "." not in column]
+    named, own = named_for("text", free), _prose(frame[roles["text"]])
+    rivals = [column for column in free if _prose(frame[column]) > max(own * (0.5 if column in named else 3), 7)]
+    return [column for column in rivals if not frame[column].fill_null("").equals(frame[roles["text"]].fill_null(""))]
 
 
 def _plainly_text(frame: pl.DataFrame, source: str, roles: dict[str, str]) -> str:

@@ -13,7 +13,7 @@ from emojigraph.tables import formats
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import with_lists
 from emojigraph.tables.records import column_of
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain
+from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
 from emojigraph.tables.sheet import Sheet, name_rows
 from emojigraph.tables.times import parse_times
 from emojigraph.text.tokenizer import MAX_CHARACTERS, as_series
@@ -51,6 +51,12 @@ class Table:
     def authors(self) -> pl.Series:
         """Null where unknown."""
         return self.parsed.get_column("author", default=pl.repeat(None, len(self), dtype=pl.String, eager=True))
+
+    def with_column(self, name: str, values: Any) -> "Table":
+        cells = _as_column(name, values)
+        if len(cells) != len(self):
+            raise InputError(f"There are {len(self):,} posts and {len(cells):,} target values. Give one for each post.")
+        return replace(self, original=self.original.with_columns(cells))
 
     def select(self, names: Sequence[str]) -> pl.DataFrame:
         """Some columns, under the names that they are asked for by."""
@@ -91,6 +97,8 @@ class Table:
 def from_sheet(sheet: Sheet, source: str, text: str | None = None) -> Table:
     frame, notes = sheet.frame, list(sheet.notes)
     roles = assign(frame, source, text)
+    if text is None and (rivals := rival_texts(frame, roles)):
+        notes.append(f'Read the posts from "{roles["text"]}". If they are in "{rivals[0]}", say so with --text.')
     columns = []
     for role, name in roles.items():
         cells = frame[name].rename(role)
@@ -106,6 +114,9 @@ def from_sheet(sheet: Sheet, source: str, text: str | None = None) -> Table:
         columns.append(values)
     table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, notes)
     texts = table.texts
+    if (garbled := texts.str.contains("ðŸ", literal=True)).any():
+        where = name_rows(sheet.rows.filter(garbled).to_list())
+        notes.append(f'Emojis look garbled ("ðŸ˜‚") in {where}. Export the file again as UTF-8.')
     if texts.estimated_size() > MAX_CHARACTERS and (over := texts.str.len_chars() > MAX_CHARACTERS).any():
         where = name_rows(sheet.rows.filter(over).to_list())
         raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
@@ -116,7 +127,9 @@ def _parse(role: str, cells: pl.Series) -> pl.Series:
     if role in TEXT_ROLES:
         return cells.cast(pl.String).fill_null("")
     if role in COUNT_ROLES:
-        return parse_numbers(cells, whole=True)
+        counts = parse_numbers(cells, whole=True)
+        # Crawlers write -1 for a hidden count. Other negatives mean that the column is a score, such as Reddit's.
+        return counts.replace(-1, None) if counts.min() == -1 else counts
     if role == "time":
         return parse_times(cells)
     return cells.cast(pl.String).str.strip_chars().replace("", None)
@@ -130,28 +143,28 @@ def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | N
     return from_sheet(sheet, source, text)
 
 
-def _from_pandas(frame: Any) -> pl.DataFrame:
-    """Column by column, since polars' own conversion needs pyarrow and refuses mixed cells."""
-    columns = []
-    for name, cells in frame.items():
-        values = cells.astype(object).where(cells.notna(), None).tolist()
-        if cells.dtype.kind == "M":
-            values = [value and value.isoformat() for value in values]
-        columns.append(column_of(str(name), [v.tolist() if hasattr(v, "tolist") else v for v in values]))
-    return pl.DataFrame(columns)
+def _as_column(name: str, cells: Any) -> pl.Series:
+    """A list, an array or a series as a column. polars' own conversion needs pyarrow, and refuses mixed cells."""
+    if isinstance(cells, pl.Series):
+        return cells.rename(name)
+    if hasattr(cells, "iloc"):
+        cells = cells.astype(object).where(cells.notna(), None)
+    values = (v.tolist() if hasattr(v, "tolist") else v.isoformat() if hasattr(v, "isoformat") else v for v in cells)
+    return column_of(name, list(values))
 
 
 def concatenate(tables: Sequence[Table]) -> Table:
-    """Several tables as one. Roles line up even where the files name their columns differently."""
+    """Several tables as one. Roles line up whatever their columns are called, and other names whatever their case."""
     if len(tables) == 1:
         return tables[0]
     roles = {role: name for table in reversed(tables) for role, name in table.roles.items()}
-    originals = [
-        t.original.rename({n: roles[r] for r, n in t.roles.items() if roles[r] not in t.original.columns}).with_columns(
-            pl.lit(t.source).alias("source_file")
-        )
-        for t in tables
-    ]
+    spellings = {plain(name): name for table in reversed(tables) for name in table.original.columns}
+    originals = []
+    for table in tables:
+        names = table.original.columns
+        wanted = {name: spellings[plain(name)] for name in names} | {name: roles[r] for r, name in table.roles.items()}
+        free = {name: new for name, new in wanted.items() if new not in names and list(wanted.values()).count(new) == 1}
+        originals.append(table.original.rename(free).with_columns(source_file=pl.lit(table.source)))
     parsed = pl.concat([table.parsed for table in tables], how="diagonal_relaxed")
     return Table(
         ", ".join(table.source for table in tables),
@@ -203,7 +216,8 @@ def as_table(source: Source, text: str | None = None, encoding: str | None = Non
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if hasattr(source, "iloc"):
-        source = _from_pandas(source if hasattr(source, "columns") else source.to_frame("text"))
+        columns = source.items() if hasattr(source, "columns") else [("text", source)]
+        source = pl.DataFrame([_as_column(str(name), cells) for name, cells in columns])
     if isinstance(source, pl.DataFrame):
         return from_sheet(formats.from_frame(source), "The table", text)
     if not isinstance(source, Iterable) or isinstance(source, bytes | dict):

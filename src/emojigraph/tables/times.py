@@ -21,7 +21,7 @@ def parse_times(column: pl.Series) -> pl.Series:
         return column.cast(_TIME)
     cells = _year_first(column.cast(pl.String).str.strip_chars())
     times = _from_numbers(cells)
-    for pattern in ["%Y%m%d", *_FORMATS]:
+    for pattern in ["%Y%m%d", "%Y%m%d%H%M", "%Y%m%d%H%M%S", *_FORMATS]:
         if times.null_count() == cells.null_count():
             break
         parsed = cells.str.to_datetime(pattern, time_unit="ms", strict=False)
@@ -36,7 +36,7 @@ def _from_numbers(cells: pl.Series) -> pl.Series:
         .then(((number - _SPREADSHEET_EPOCH) * 86_400).round() * 1000)
         .when(number.is_between(1e8, 1e10))
         .then(number * 1000)
-        .when(number.is_between(1e11, 1e13))
+        .when(number.is_between(5e11, 1e13))
         .then(number)
     )
     return parse_numbers(cells).to_frame().select(milliseconds.cast(pl.Int64).cast(_TIME)).to_series()
@@ -44,6 +44,7 @@ def _from_numbers(cells: pl.Series) -> pl.Series:
 
 def _year_first(cells: pl.Series) -> pl.Series:
     """Numeric dates respelled as year-month-day. The whole column decides whether days or months come first."""
+    cells = cells.str.replace(r"^(\d{1,2}/\d{1,2}/)(\d\d)\b", "${1}20$2")
     first, second = (cells.str.extract(_YEAR_LAST, group).cast(pl.Int32, strict=False) for group in (1, 2))
     if (second > 12).any():
         cells = cells.str.replace(_YEAR_LAST, "$3-$1-$2")

@@ -76,7 +76,7 @@ def _emoji() -> str:
 
 def _emoticon() -> str:
     western = (
-        rf">?[:;]['’]?-?(?:\)+|\(+{NO_EDGE})|=\)+|:-[\]\[/\\|*@$]|(?:[:;]-?[Pp]|[:;]-?D+|:-?[Oo]|(?:<|&lt;)/?3+){EDGE}"
+        rf">?[:;]['’]?-?(?:\)+|\(+{NO_EDGE})|=\)+|[：；]-?）|:-[\]\[/\\|*@$]|(?:[:;]-?[Pp]|[:;]-?D+|:-?[Oo]|(?:<|&lt;)/?3+){EDGE}"
         rf"|{NO_EDGE}(?::3|=[DP]){EDGE}|{NO_EDGE}(?::[/|*]|=\(|\(:){NO_EDGE}"
     )
     eastern = rf"\^[_.oω-]*\^|-_+-|>[_.]+<|&gt;[_.]+&lt;|;_+;|{EDGE}(?:T[_.^]+T|[oO]_+[oO0]|[xX]_[xX]){EDGE}"
@@ -113,14 +113,14 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "topic": rf"#[^#\[\n]+{TOPIC_SUFFIX}\ufeff?#"
         rf"|[#＃][^#＃\s{HAN}]*[{HAN}][^#＃\s]*[#＃]"
         rf"|#[0-9A-Za-z]*[{HAN}][0-9A-Za-z{HAN}]*(?: [0-9A-Za-z{HAN}]+)+#"
-        rf"|#[0-9A-Za-z]+(?: [0-9A-Za-z]+)* ?[{HAN}][0-9A-Za-z{HAN}]*#"
+        rf"|#[0-9]*[A-Za-z][0-9A-Za-z]*(?: [0-9A-Za-z]+)* ?[{HAN}][0-9A-Za-z{HAN}]*#"
         rf"|{NO_EDGE}#[0-9_]*[A-Za-z][0-9A-Za-z_]*#{NO_EDGE}",
         "hashtags": rf"{NO_EDGE}(?:{_OPEN_TAG})+",
         "mention": rf"{NO_EDGE}[@＠](?:[0-9A-Za-z_]+(?:\.[0-9A-Za-z_]+)+|[0-9A-Za-z_{HAN}][0-9A-Za-z_{HAN}-]*)"
         r"|<@[!&]?[0-9]+>",
         # Program text and comparisons that would otherwise hold a shortcode or an emoticon.
         "plain": r"[A-Za-z][0-9A-Za-z_]*(?:(?:::[A-Za-z_][0-9A-Za-z_]*)+|(?::[0-9A-Za-z_]+){2,})"
-        rf"|(?:{EDGE}[A-Za-z]|[0-9]+)<3+|<3[.,][0-9]+|[:;]\([{HAN}]+\)",
+        rf"|(?:{EDGE}[A-Za-z]|[0-9]+)<3+|\[:3|<3[.,][0-9]+|[:;]\([{HAN}]+\)",
         "glued": rf"[A-Za-z][0-9A-Za-z]*{shortcode}[()]*",
         "shortcode": shortcode,
         "emoticon": EMOTICON,

@@ -229,6 +229,8 @@ class Tokenizer:
                 return Kind.EMOJI, catalogue.qualified(text)
             case "shortcode":
                 known = catalogue.from_shortcode(text)
+                if text.startswith(":skin-tone-"):  # Slack's suffix to the shortcode before it
+                    return Kind.MARKUP, text
                 return (Kind.EMOJI, known) if known else (Kind.CODE, text)
             case "topic" | "hashtags":
                 return Kind.HASHTAG, unicodedata.normalize("NFC", _TAG_TRIM.sub("", text).strip())
