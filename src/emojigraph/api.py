@@ -66,11 +66,11 @@ def emojis(posts: Source, *, lexicon: LexiconSource = None) -> Any:
     return found[0] if is_one_post(posts) else found
 
 
-def load(name: PathLike) -> Any:
+def load(name: PathLike, *, device: str | None = None) -> Any:
     """A saved `Model` or saved `Embeddings`, from a folder or by the name of something that ships."""
     from emojigraph.models import model
 
-    return model.load(name)
+    return model.load(name, device)
 
 
 def pretrain(
@@ -116,6 +116,10 @@ def train(
     target: Any = None,
     *,
     task: str | None = None,
+    preset: str | None = None,
+    backbone: str | None = None,
+    frozen: bool = False,
+    emoji_tokens: bool = True,
     corpus: Source | None = None,
     embeddings: "Embeddings | PathLike | None" = None,
     test: Source | None = None,
@@ -136,7 +140,6 @@ def train(
     `with_columns` names other columns to use as features. With `output`, the model and its report are saved there.
     """
     require("train")
-    from emojigraph.features.blocks import DEFAULT_BLOCKS
     from emojigraph.models import model
     from emojigraph.models.settings import Settings
     from emojigraph.models.targets import choose_target
@@ -154,14 +157,20 @@ def train(
     settings = Settings(
         target,
         task,
-        _names(blocks) or DEFAULT_BLOCKS,
+        _names(blocks) or (),
         tuple(dict.fromkeys(table.role_of(name) or name for name in _names(with_columns) or ())),
         recipe_named(recipe, seed=seed),
         as_lexicon(lexicon, given.lexicon if given else None),
         seed,
         device,
         text,
+        preset or ("accurate" if backbone or frozen else "fast"),
+        backbone,
+        frozen,
+        emoji_tokens,
     )
+    if settings.preset == "accurate":
+        require("transformers")
     tables = [
         None if other is None else table_of(other, text and IfPresent(text), encoding) for other in (corpus, test)
     ]
@@ -171,8 +180,9 @@ def train(
 
     data = dataset.prepare(table, settings, *tables)
     log.info('Reading the posts in "%s", and predicting %s', table.roles["text"], data.target.describe())
+    settings = training.with_backbone(settings, data)
     vectors = training.vectors_for(data, settings, given, corpus is not None, destination)
-    trained, findings = training.train(data, settings, vectors)
+    trained, findings = training.train(data, settings, vectors, destination)
     trained = replace(trained, report=render(trained, findings, table))
     for note in findings.notes:
         log.warning("%s", note)
@@ -181,6 +191,15 @@ def train(
     if destination:
         trained.save(destination)
     return trained
+
+
+def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
+    """Give a Hugging Face tokenizer and model a token for every emoji and code, in place, and return the new tokens."""
+    require("transformers")
+    from emojigraph.pretraining import emoji_tokens
+    from emojigraph.pretraining.embeddings import as_embeddings
+
+    return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
 
 
 def _destination(output: PathLike | None, kind: str) -> Path | None:

@@ -5,7 +5,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "train": ("torch", "sklearn", "vaderSentiment"),
     "tagger": ("textblob",),
-    "transformers": ("torch", "sklearn", "transformers"),
+    "transformers": ("torch", "sklearn", "transformers", "textblob"),
 }
 
 

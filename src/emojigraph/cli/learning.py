@@ -18,6 +18,14 @@ def train(
         str | None,
         Option(metavar="label|popularity|ranking|emoji", help="Default: follows from the target. emoji needs none."),
     ] = None,
+    preset: Annotated[
+        str | None,
+        Option(metavar="fast|accurate", help="accurate adds a transformer, and takes minutes. Default: fast."),
+    ] = None,
+    backbone: Annotated[
+        str | None, Option(metavar="NAME", help="The accurate preset's transformer. Default: by the posts' language.")
+    ] = None,
+    frozen: Annotated[bool, Option("--frozen", help="Use the backbone as it is, with no fine-tuning.")] = False,
     with_columns: Annotated[
         list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")
     ] = None,
@@ -43,6 +51,9 @@ def train(
         [Path(file) for file in files],
         target,
         task=task,
+        preset=preset,
+        backbone=backbone,
+        frozen=frozen,
         corpus=corpus or None,
         embeddings=embeddings,
         test=test,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, ModelName, Results, Text, posts_from
+from emojigraph.cli.options import AsJson, Device, Encoding, Files, FilesOrInput, ModelName, Results, Text, posts_from
 from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
 from emojigraph.errors import InputError
 from emojigraph.progress import log
@@ -13,10 +13,10 @@ if TYPE_CHECKING:
     from emojigraph.models.model import Model
 
 
-def _load(name: str) -> "Model":
+def _load(name: str, device: str | None) -> "Model":
     from emojigraph.models.model import Model, load
 
-    model = load(name)
+    model = load(name, device)
     if not isinstance(model, Model):
         raise InputError(f"{name} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {name}")
     return model
@@ -29,12 +29,13 @@ def predict(
     top: Annotated[int, Option(min=1, metavar="N", help="How many categories a ranking shows.")] = 6,
     text: Text = None,
     encoding: Encoding = None,
+    device: Device = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
     from emojigraph.tables import results
     from emojigraph.tables.sheet import name_rows
 
-    model = _load(name)
+    model = _load(name, device)
     if output:
         results.check_results_path(output)
     table = posts_from(files, text or model.text_column, encoding)
@@ -63,11 +64,12 @@ def evaluate(
     ] = None,
     text: Text = None,
     encoding: Encoding = None,
+    device: Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
     from emojigraph.tables import results
 
-    model = _load(name)
+    model = _load(name, device)
     table = posts_from(files, text or model.text_column, encoding)
     if errors:
         results.write(model.mistakes(table, target), errors)

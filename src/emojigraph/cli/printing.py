@@ -10,6 +10,8 @@ _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 _LINE_BREAKS = {ord(c): f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"}
 TERMINAL_ROWS = 200
 
+encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
+
 
 def to_terminal() -> bool:
     return sys.stdout.isatty()
@@ -20,8 +22,11 @@ def print_json(value: Any) -> None:
 
 
 def print_lines(records: Iterable[dict[str, Any]]) -> None:
-    encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
-    for line in map(encode, records):
+    print_encoded(map(encode, records))
+
+
+def print_encoded(lines: Iterable[str]) -> None:
+    for line in lines:
         # JSON allows these three as they are, but some readers take them for the end of a line.
         breaks = "\x85" in line or "\u2028" in line or "\u2029" in line
         sys.stdout.write((line.translate(_LINE_BREAKS) if breaks else line) + "\n")

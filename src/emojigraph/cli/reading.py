@@ -6,7 +6,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Results, Text, posts_from
-from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
+from emojigraph.cli.printing import TERMINAL_ROWS, encode, print_encoded, print_json, print_table, to_terminal
 
 
 def inspect(
@@ -54,10 +54,12 @@ def tokenize(
     table = posts_from(files, text, encoding)
     posts = api.tokenize(table, lexicon=lexicon)
     if not output and not to_terminal():
-        return print_lines(
-            {"row": row} | post.to_dict() | ({"text": post.render(emojis)} if emojis else {})
-            for row, post in zip(table.rows, posts, strict=True)
-        )
+        fields = {"row": table.rows.to_list(), "emojis": posts.emojis, "hashtags": posts.hashtags}
+        if emojis:
+            fields["text"] = [post.render(emojis) for post in posts]
+        records = (encode(dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True))
+        pairs = zip(records, posts.token_json(), strict=True)
+        return print_encoded(f'{record[:-1]}, "tokens": {tokens}}}' for record, tokens in pairs)
     shown = posts if output else posts[:TERMINAL_ROWS]
     lists = {"tokens": shown.strings, "emojis": shown.emojis, "hashtags": shown.hashtags}
     frame = pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))

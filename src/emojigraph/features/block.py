@@ -27,15 +27,22 @@ class Inputs:
     terms: Terms
     columns: pl.DataFrame | None = None
     """The other columns that the user allowed."""
+    texts: pl.Series | None = None
+    """The posts as written, for a transformer."""
+    emojis_hidden: bool = False
+    """Whether the emojis, which `terms` then lacks, must be taken out of `texts` too."""
+    encoded: Floats | None = None
+    """A transformer's vector for each post."""
 
     def __len__(self) -> int:
         return len(self.terms)
 
     def take(self, rows: Ints) -> "Inputs":
-        return Inputs(self.terms.take(rows), None if self.columns is None else self.columns[rows])
+        by_row = {name: getattr(self, name) for name in ("columns", "texts", "encoded")}
+        return replace(self, terms=self.terms.take(rows), **{n: v[rows] for n, v in by_row.items() if v is not None})
 
     def without_emojis(self) -> "Inputs":
-        return replace(self, terms=self.terms.without_emojis)
+        return replace(self, terms=self.terms.without_emojis, emojis_hidden=True)
 
     @cached_property
     def present(self) -> sparse.csr_array:

@@ -1,9 +1,11 @@
 """Every block by name, and the ones that a model uses unless told otherwise."""
 
+from emojigraph.features.backbone_head import BackboneHead
 from emojigraph.features.block import Block
 from emojigraph.features.columns import Columns
 from emojigraph.features.correlation import Correlation
 from emojigraph.features.emoji_head import EmojiHead
+from emojigraph.features.encoded import Encoded
 from emojigraph.features.lexicons import Lexicons
 from emojigraph.features.ngrams import Characters, Pairs, Triples, Words
 from emojigraph.features.parts_of_speech import PartsOfSpeech
@@ -22,6 +24,7 @@ TEXT_BLOCKS: dict[str, type[Block]] = {
     "correlation": Correlation,
     "parts_of_speech": PartsOfSpeech,
 }
-BLOCKS = TEXT_BLOCKS | {"columns": Columns}
+BLOCKS: dict[str, type[Block]] = TEXT_BLOCKS | {"columns": Columns, "backbone_head": BackboneHead, "encoded": Encoded}
 
 DEFAULT_BLOCKS = ("words", "pairs", "characters", "emoji_head", "sentiment", "style", "correlation")
+PRESET_BLOCKS = {"fast": DEFAULT_BLOCKS, "accurate": tuple(TEXT_BLOCKS)}

@@ -14,11 +14,19 @@ _EVEN_ROWS = 2000
 _ATTENTION = 0.5  # the usual length of the third part, beside one for the others
 
 
+def head_matrix(text: Floats, bridge: Floats, vectors: Embeddings) -> Floats:
+    """The matrix that takes `h_t ⊕ Σe` to `h_t ⊕ Σe ⊕ h_t EᵀE`, given some `h_t` and its way into the emojis' space."""
+    emojis = vectors.emoji_table.floats
+    attention = bridge @ (emojis.T @ emojis)
+    attention *= _ATTENTION / max(float(np.linalg.norm(text @ attention, axis=1).mean()), 1e-6)
+    kept = np.eye(text.shape[1] + vectors.width)
+    return np.hstack([kept, np.pad(attention, ((0, vectors.width), (0, 0)))]).astype(np.float32)
+
+
 @dataclass(frozen=True, eq=False)
 class EmojiHead:
     mean: Floats
     spread: Floats
-    """Takes `h_t ⊕ Σe` to `h_t ⊕ Σe ⊕ h_t EᵀE`."""
 
     @staticmethod
     def _vectors(inputs: Inputs, vectors: Embeddings) -> Floats:
@@ -29,12 +37,7 @@ class EmojiHead:
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
         values = cls._vectors(inputs, vectors)
         centred, width = values - values.mean(0), vectors.text.width
-        emojis = vectors.emoji_table.floats
-        attention = vectors.bridge @ (emojis.T @ emojis)
-        attention *= _ATTENTION / max(float(np.linalg.norm(centred[:, :width] @ attention, axis=1).mean()), 1e-6)
-        spread = np.hstack([np.eye(values.shape[1]), np.pad(attention, ((0, vectors.width), (0, 0)))]).astype(
-            np.float32
-        )
+        spread = head_matrix(centred[:, :width], vectors.bridge, vectors)
         # The fewer the labels, the more the pre-trained vectors must carry beside the n-grams.
         spread *= min(max((_EVEN_ROWS / len(inputs)) ** 0.15, 0.6), 1.6)
         return cls(values.mean(0), spread), [centred, spread]

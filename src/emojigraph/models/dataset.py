@@ -1,6 +1,6 @@
 """The labelled rows of a run, split before anything learns from them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -67,11 +67,12 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
         notes += [f"{test.source}: {note}" for note in test_notes]
     unlabelled = [table.take(np.setdiff1d(np.arange(len(table)), rows)), *([] if corpus is None else [corpus])]
 
-    terms = terms_of(pl.concat([part.texts for part in labelled + unlabelled]), settings.lexicon)
-    visible = target.visible(terms)
+    texts = pl.concat([part.texts for part in labelled + unlabelled])
+    terms = terms_of(texts, settings.lexicon)
+    visible = target.visible(Inputs(terms, texts=texts))
     # A model of who wrote a post cannot be scored on authors that it never saw.
     authors = None if target.role == "author" else pl.concat([part.authors for part in labelled + unlabelled])
-    everyone = Groups.of(visible.fingerprints(), authors)
+    everyone = Groups.of(visible.terms.fingerprints(), authors)
     known, own = np.arange(len(values)), np.arange(len(rows))
     groups = everyone.take(known)
     if test is None:
@@ -92,10 +93,10 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
     if barred.any():
         notes.append(f"Kept {barred.sum():,} unlabelled post(s) out of the graph: their text or author is held out.")
     # Where emojis are the labels, a labelled post's own would teach its text vector the answer.
-    answers = np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids] & (visible is not terms)
+    answers = np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids] & visible.emojis_hidden
     for_graph = terms.keep(~answers).take(np.append(train, extra[~barred]))
     columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
-    inputs = Inputs(visible.take(known), columns if settings.columns else None)
+    inputs = replace(visible.take(known), columns=columns if settings.columns else None)
     return Dataset(target, inputs, values, groups, train, held, own, for_graph, split, notes)
 
 

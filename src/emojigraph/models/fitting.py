@@ -50,6 +50,14 @@ class Examples:
         return Examples(self.inputs.take(rows), self.targets[rows], self.groups.take(rows), self.ranked, taught)
 
     @property
+    def aims(self) -> Floats:
+        return self.targets if self.taught is None else self.taught
+
+    @property
+    def weighted(self) -> Floats:
+        return self.aims * self.class_weights
+
+    @property
     def class_weights(self) -> Floats:
         """The inverse of each class's count (equation 8), capped so that a stray label cannot rule the fit."""
         counts = self.targets.sum(0)
@@ -63,11 +71,10 @@ class _Fit:
     """The features of some training rows, and the weights last fitted to them."""
 
     def __init__(self, examples: Examples, vectors: Embeddings, blocks: Sequence[str]) -> None:
-        targets = examples.targets if examples.taught is None else examples.taught
-        fitted = {name: BLOCKS[name].fit(examples.inputs, targets, vectors) for name in blocks}
+        fitted = {name: BLOCKS[name].fit(examples.inputs, examples.aims, vectors) for name in blocks}
         self.blocks = {name: block for name, (block, _) in fitted.items()}
         self._problem = Problem([factors for _, factors in fitted.values()])
-        self._targets = targets * examples.class_weights
+        self._targets = examples.weighted
         self._weights: Floats | None = None
 
     def solve(self, penalty: float) -> tuple[list[Floats], Floats]:
@@ -101,14 +108,18 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
     targets, pooled = examples.targets[held_rows], [np.vstack(scores) for scores in zip(*paths, strict=True)]
     # A hundred rows make a noisy choice, so it leans towards what usually works. With thousands, that fades away.
     usual, rows = Choice(), len(held_rows)
-    fits = [_calibrated(scores, targets * weights) for scores in pooled]
+    fits = [calibrated(scores, targets * weights) for scores in pooled]
     best = int(
         np.argmin([loss + abs(np.log(p / usual.penalty)) / rows for (loss, _), p in zip(fits, penalties, strict=True)])
     )
     sharpness, scores = fits[best][1], fits[best][1] * pooled[best]
-    prior = max(_PRIORS, key=lambda prior: _smooth_f1(scores - prior * np.log(weights), targets))
+    prior = best_prior(scores, targets, weights)
     prior = (rows * prior + _USUAL_ROWS * usual.prior * min(sharpness / usual.sharpness, 1)) / (rows + _USUAL_ROWS)
     return Choice(penalties[best], round(sharpness, 3), round(float(prior), 3))
+
+
+def best_prior(scores: Floats, targets: Floats, class_weights: Floats) -> float:
+    return round(float(max(_PRIORS, key=lambda prior: _smooth_f1(scores - prior * np.log(class_weights), targets))), 3)
 
 
 def _path(
@@ -125,18 +136,18 @@ def _path(
     path, losses = [], []
     for penalty in penalties:
         path.append(linear_scores(features, *fitting.solve(penalty)))
-        losses.append(_calibrated(path[-1], held.targets * train.class_weights)[0])
+        losses.append(calibrated(path[-1], held.targets * train.class_weights)[0])
         if may_stop and losses[-1] > min(losses):
             break
     return path
 
 
-def _calibrated(scores: Floats, targets: Floats) -> tuple[float, float]:
+def calibrated(scores: Floats, targets: Floats) -> tuple[float, float]:
     """The least log loss that any sharpness gives, and that sharpness."""
-    return min((_log_loss(sharpness * scores, targets), float(sharpness)) for sharpness in _SHARPNESS)
+    return min((log_loss(sharpness * scores, targets), float(sharpness)) for sharpness in _SHARPNESS)
 
 
-def _log_loss(scores: Floats, targets: Floats) -> float:
+def log_loss(scores: Floats, targets: Floats) -> float:
     # As in Platt's scaling, a few rows cannot prove certainty: one row's worth of doubt is spread over all.
     doubt = 1 / (len(targets) + 2)
     softened = (1 - doubt) * targets + doubt * targets.mean(1, keepdims=True)

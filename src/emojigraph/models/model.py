@@ -8,11 +8,11 @@ import numpy as np
 import polars as pl
 
 from emojigraph.arrays import Floats, bulk_allocation
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
 from emojigraph.models import metrics
 from emojigraph.models.evaluation import TOP, Answers, Evaluation
-from emojigraph.models.predictor import Predictor, softmax
+from emojigraph.models.predictor import Predictor, Scorer, softmax
 from emojigraph.models.splits import Groups
 from emojigraph.models.targets import Target
 from emojigraph.pretraining.embeddings import Embeddings
@@ -26,7 +26,7 @@ from emojigraph.text.terms import terms_of
 KIND = "model"
 REPORT = "report.html"
 
-_BATCH = 50_000
+_BATCH = 100_000
 
 
 class Prediction(dict[str, Any]):
@@ -47,7 +47,7 @@ class Prediction(dict[str, Any]):
 class Model:
     target: Target
     embeddings: Embeddings
-    predictor: Predictor
+    predictor: Scorer
     settings: dict[str, Any]
     held_out: Evaluation | None = None
     """The scores on rows that nothing was fitted or chosen on."""
@@ -70,8 +70,9 @@ class Model:
         names = self.settings["columns"]
         if missing := [name for name in names if not table.has(name)]:
             raise InputError(f'The model was trained --with "{missing[0]}", and the posts have no such column. Add it.')
-        terms = self.target.visible(terms_of(table.texts, self.embeddings.lexicon))
-        return Inputs(terms, table.select(names) if names else None)
+        texts = table.texts
+        inputs = Inputs(terms_of(texts, self.embeddings.lexicon), table.select(names) if names else None, texts)
+        return self.target.visible(inputs)
 
     def _batches(self, table: Table) -> Iterator[Inputs]:
         if len(table) <= _BATCH:
@@ -160,7 +161,16 @@ class Model:
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
 
 
-def load(path: PathLike) -> Model | Embeddings:
+def _restore_predictor(state: State, device: str | None) -> Scorer:
+    if "vote" not in state.settings:
+        return Predictor.restore(state)
+    require("transformers")
+    from emojigraph.models.accurate.vote import Vote
+
+    return Vote.restore(state, device)
+
+
+def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
     """A saved model or saved vectors, from a folder or by the name of something that ships."""
     state = folder.load(path)
     saved = state.settings
@@ -169,7 +179,7 @@ def load(path: PathLike) -> Model | Embeddings:
     return Model(
         Target.restore(saved["target"]),
         Embeddings.restore(state.part("embeddings")),
-        Predictor.restore(state.part("predictor")),
+        _restore_predictor(state.part("predictor"), device),
         saved["settings"],
         saved["held_out"] and Evaluation.restore(saved["held_out"]),
         unpack_strings(state.arrays["report"])[0],

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
+from typing import Protocol
 
 import numpy as np
 
@@ -23,6 +24,13 @@ def softmax(scores: Floats) -> Floats:
     return powers / powers.sum(1, keepdims=True)
 
 
+class Scorer(Protocol):
+    def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
+        """(posts, classes) logits."""
+
+    def state(self) -> State: ...
+
+
 @dataclass(frozen=True, eq=False)
 class Predictor:
     blocks: dict[str, Block]
@@ -31,7 +39,6 @@ class Predictor:
     bias: Floats
 
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
-        """(posts, classes) logits."""
         features = (block.transform(inputs, vectors) for block in self.blocks.values())
         return linear_scores(features, self.weights.values(), self.bias)
 

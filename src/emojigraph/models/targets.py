@@ -10,6 +10,7 @@ import polars as pl
 
 from emojigraph.arrays import Flags, Floats, Ints
 from emojigraph.errors import InputError
+from emojigraph.features.block import Inputs
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import holds_lists, parse_lists
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, named_for
@@ -17,7 +18,6 @@ from emojigraph.tables.sheet import name_rows
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
-from emojigraph.text.terms import Terms
 from emojigraph.text.tokenizer import tokenizer_for
 
 Task = Literal["label", "popularity", "ranking", "emoji"]
@@ -53,9 +53,9 @@ class Target:
         what = "a ranking of the categories in" if self.ranked else "a label from"
         return f'{what} "{self.column}": {", ".join(self.classes[:12])}{", …" * (len(self.classes) > 12)}'
 
-    def visible(self, terms: Terms) -> Terms:
+    def visible(self, inputs: Inputs) -> Inputs:
         """What a model of this target may see of some posts."""
-        return terms.without_emojis if self.task == "emoji" else terms
+        return inputs.without_emojis() if self.task == "emoji" else inputs
 
     def values_in(self, table: Table, lexicon: Lexicon, name: str | None = None) -> tuple[pl.Series, Ints, list[str]]:
         """The target's values, the rows that have one, and a note on the rows that have none."""

@@ -7,12 +7,14 @@ import numpy as np
 
 from emojigraph.arrays import Floats, Ints
 from emojigraph.errors import InputError
+from emojigraph.models.accurate.languages import default_backbone
 from emojigraph.models.associations import Associations, associate
 from emojigraph.models.dataset import Dataset
 from emojigraph.models.evaluation import Evaluation
 from emojigraph.models.fitting import Examples, choose, fit
 from emojigraph.models.metrics import Score
 from emojigraph.models.model import Model
+from emojigraph.models.predictor import Scorer
 from emojigraph.models.settings import Settings
 from emojigraph.models.targets import Target
 from emojigraph.pretraining.embeddings import Embeddings
@@ -41,6 +43,8 @@ class Findings:
     held_out: Evaluation
     majority: Comparison
     without_emojis: Comparison | None
+    """Always beside the feature model, since fine-tuning a second transformer would double the run."""
+    features_alone: Comparison | None
     associations: Associations
     notes: list[str]
 
@@ -50,23 +54,47 @@ class Findings:
         return self.held_out.rows < _FEW_ROWS
 
 
-def train(data: Dataset, settings: Settings, vectors: Embeddings) -> tuple[Model, Findings]:
-    blocks, scored = settings.all_blocks, data.scored_target
+def train(data: Dataset, settings: Settings, vectors: Embeddings, destination: Path | None) -> tuple[Model, Findings]:
+    blocks, target = settings.all_blocks, data.target
     log.info("Fitting on %s rows, with %s held out", f"{len(data.train):,}", f"{len(data.held):,}")
-    examples, unseen = data.examples(scored, data.train), data.inputs.take(data.held)
+    examples, unseen = data.examples(data.scored_target, data.train), data.inputs.take(data.held)
     choice = choose(examples, vectors, blocks, settings.seed)
-    predictor = fit(examples, vectors, blocks, choice)
-    scores, plain_scores = predictor.scores(unseen, vectors), None
+    predictor: Scorer = fit(examples, vectors, blocks, choice)
+    scores = {"features": predictor.scores(unseen, vectors)}
     if len(examples.inputs.terms.emojis.ids):
         plain = fit(replace(examples, inputs=examples.inputs.without_emojis()), vectors, blocks, choice)
-        plain_scores = plain.scores(unseen.without_emojis(), vectors)
-    findings = _examine(data, examples, scores, plain_scores)
+        scores["plain"] = plain.scores(unseen.without_emojis(), vectors)
+    learner = None
+    if settings.preset == "accurate":
+        from emojigraph.models.accurate.learner import AccurateLearner
+
+        learner = AccurateLearner(settings, vectors, choice, destination)
+        predictor = learner.fit(examples)
+        scores["vote"] = predictor.scores(unseen, vectors)
+    findings = _examine(data, examples, scores)
 
     if len(data.own) > len(data.train):
         log.info("Fitting the final model on all %s rows", f"{len(data.own):,}")
-        predictor = fit(data.examples(data.target, data.own), vectors, blocks, choice)
+        # A fine-tuned head has its bands already, even where ties give all the rows one more or less.
+        target = data.scored_target if learner and data.scored_target.classes != target.classes else target
+        everything = data.examples(target, data.own)
+        if learner:
+            predictor = learner.extend(everything, np.setdiff1d(data.own, data.train[learner.taught]))
+        else:
+            predictor = fit(everything, vectors, blocks, choice)
+    if learner:
+        learner.checkpoint.remove()
     saved = settings.to_dict() | {"chosen": asdict(choice)}
-    return Model(data.target, vectors, predictor, saved, findings.held_out), findings
+    return Model(target, vectors, predictor, saved, findings.held_out), findings
+
+
+def with_backbone(settings: Settings, data: Dataset) -> Settings:
+    """The settings, with the accurate preset's backbone named."""
+    if settings.preset != "accurate" or settings.backbone:
+        return settings
+    name, language = default_backbone(data.inputs.terms.take(data.train))
+    log.info("Backbone: %s, for %s posts. --backbone names another.", name, language)
+    return replace(settings, backbone=name)
 
 
 def vectors_for(
@@ -85,25 +113,24 @@ def vectors_for(
     return pretrain(data.for_graph, settings.recipe, settings.device, destination, given)
 
 
-def _examine(data: Dataset, examples: Examples, scores: Floats, plain_scores: Floats | None) -> Findings:
-    answers = data.answers(data.scored_target, data.held)
-    held_out = answers.evaluate(scores, [])
-    headline = next(iter(held_out.metrics))
-    own = answers.draws(scores)[headline]
+def _examine(data: Dataset, examples: Examples, scores: dict[str, Floats]) -> Findings:
+    """`scores` has the held-out rows' under the feature model, the same with no emojis, and any vote."""
+    answers, own = data.answers(data.scored_target, data.held), "vote" if "vote" in scores else "features"
+    held_out = answers.evaluate(scores[own], [])
+    scores = scores | {"majority": np.tile(examples.targets.mean(0), (len(data.held), 1))}
+    draws = {name: answers.draws(values)[next(iter(held_out.metrics))] for name, values in scores.items()}
 
-    def compared(other: Floats) -> Comparison:
-        draws = answers.draws(other)[headline]
-        return Comparison(Score.of(draws), Score.of(own - draws))
+    def compared(better: str, other: str) -> Comparison:
+        return Comparison(Score.of(draws[other]), Score.of(draws[better] - draws[other]))
 
-    majority = compared(np.tile(examples.targets.mean(0), (len(scores), 1)))
     everything = data.answers(data.target, data.own)
     associations = associate(data.inputs.terms.take(data.own), everything.truth, everything.classes, everything.groups)
     notes = [*data.notes, *held_out.notes, *_class_notes(data.target, everything.truth.sum(0))]
     if untaught := [name for name, share in zip(answers.classes, examples.targets.sum(0), strict=False) if not share]:
         notes.append(f"Only held-out rows have {', '.join(untaught[:8])}, so the scored model could not learn that.")
-    return Findings(
-        data, held_out, majority, None if plain_scores is None else compared(plain_scores), associations, notes
-    )
+    plain = compared("features", "plain") if "plain" in scores else None
+    features = compared(own, "features") if own == "vote" else None
+    return Findings(data, held_out, compared(own, "majority"), plain, features, associations, notes)
 
 
 def _class_notes(target: Target, counts: Ints) -> list[str]:

@@ -8,11 +8,26 @@ from typing import Any
 import safetensors
 import safetensors.torch
 from torch import Tensor
+from torch.optim import Optimizer
 
 from emojigraph.storage.files import atomic
 
 _EVERY = 10.0  # seconds
 _TIME_SHARE = 0.03
+
+
+def moments_of(optimizer: Optimizer) -> dict[str, Tensor]:
+    moments = optimizer.state_dict()["state"]
+    return {f"adam.{i}.{name}": value for i, state in moments.items() for name, value in state.items()}
+
+
+def restore_moments(optimizer: Optimizer, tensors: dict[str, Tensor]) -> None:
+    moments: dict[int, dict[str, Tensor]] = {}
+    for key, value in tensors.items():
+        if key.startswith("adam."):
+            _, number, name = key.split(".")
+            moments.setdefault(int(number), {})[name] = value
+    optimizer.load_state_dict(optimizer.state_dict() | {"state": moments})
 
 
 class Checkpoint:

@@ -1,5 +1,8 @@
 """Where torch runs, and in what precision."""
 
+import copy
+from typing import Any
+
 import torch
 
 from emojigraph.errors import InputError
@@ -27,3 +30,8 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+def for_inference(model: Any) -> Any:
+    """A copy of a transformer in the precision that is quickest here."""
+    return copy.deepcopy(model).to(fast_dtype(model.device)).eval()

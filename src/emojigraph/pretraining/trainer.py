@@ -2,7 +2,7 @@
 
 import copy
 from collections.abc import Iterator
-from typing import Any, NamedTuple, cast
+from typing import NamedTuple, cast
 
 import numpy as np
 import torch
@@ -13,6 +13,7 @@ from emojigraph.arrays import Floats
 from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES, Edges, Graph
 from emojigraph.graph.sampler import Sampler, Subgraphs
 from emojigraph.pretraining import devices
+from emojigraph.pretraining.checkpoint import moments_of, restore_moments
 from emojigraph.pretraining.encoder import Encoder
 from emojigraph.pretraining.nodes import FixedNodes
 from emojigraph.pretraining.objectives import Queue, binary_link_loss, contrastive_loss, softmax_link_loss
@@ -181,18 +182,11 @@ class Trainer(nn.Module):
 
     def snapshot(self) -> dict[str, Tensor]:
         """All that a resumed run needs to end as an unbroken one would."""
-        moments: dict[Any, dict[str, Tensor]] = self.optimizer.state_dict()["state"]
-        flat = {f"adam.{i}.{name}": value for i, state in moments.items() for name, value in state.items()}
-        return (
-            self.state_dict() | flat | {"done": torch.tensor(self.done), "random": self.sampler.generator.get_state()}
-        )
+        progress = {"done": torch.tensor(self.done), "random": self.sampler.generator.get_state()}
+        return self.state_dict() | moments_of(self.optimizer) | progress
 
     def resume(self, snapshot: dict[str, Tensor]) -> None:
         self.done = int(snapshot["done"])
         self.sampler.generator.set_state(snapshot["random"])
         self.load_state_dict({name: snapshot[name] for name in self.state_dict()})
-        moments: dict[int, dict[str, Tensor]] = {}
-        for key, value in snapshot.items():
-            if key.startswith("adam."):
-                moments.setdefault(int(key.split(".")[1]), {})[key.split(".")[2]] = value
-        self.optimizer.load_state_dict(self.optimizer.state_dict() | {"state": moments})
+        restore_moments(self.optimizer, snapshot)

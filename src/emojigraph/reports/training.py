@@ -36,6 +36,8 @@ def emoji_verdict(findings: Findings) -> str:
         return "Too few posts were held out to tell whether emojis help."
     gain = comparison.gain
     interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
+    if findings.features_alone:
+        interval += ", measured on the feature model"
     if not gain.excludes_zero:
         return f"Emojis made no measurable difference ({gain.value:+.3f}, {interval})."
     return f"Emojis {'raised' if gain.value > 0 else 'lowered'} the score by {abs(gain.value):.3f} ({interval})."

@@ -67,6 +67,10 @@ def base_form(text: str) -> str:
     return untoned(text.partition("\u200d")[0])
 
 
+def all_spellings() -> list[str]:
+    return list(emoji.EMOJI_DATA)
+
+
 def all_untoned() -> list[str]:
     """Every emoji of the catalogue, once."""
     return list(dict.fromkeys(map(untoned, _spellings().values())))

@@ -6,13 +6,14 @@ import zlib
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import pairwise
+from itertools import chain, pairwise, repeat
+from operator import itemgetter
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from emojigraph.arrays import Flags, Ints, count_matrix, gather, number, offsets_of, owners
+from emojigraph.arrays import Flags, Ints, bulk_allocation, count_matrix, gather, number, offsets_of, owners
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
 from emojigraph.text.tokenizer import tokenizer_for
@@ -20,7 +21,8 @@ from emojigraph.text.tokens import Kind, Posts
 
 _ELONGATED = re.compile(r"(.)\1{2,}")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
-_PLACEHOLDERS = {Kind.MENTION: "@user", Kind.URL: "http"}
+_WORD = int(Kind.WORD)  # compared for every distinct token, where an enum's lookup shows
+_PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
 
 # How a token was written, which its term no longer shows.
 IN_HASHTAG, CAPITALS, CAPITALISED, ELONGATED = 1, 2, 4, 8
@@ -109,38 +111,39 @@ def hash_of(name: str) -> int:
 
 def normal_word(text: str) -> str:
     word = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return _ELONGATED.sub(r"\1\1", word)
+    return _ELONGATED.sub(r"\1\1", word) if len(word) > 2 and _ELONGATED.search(word) else word
 
 
 def _terms_of(kind: int, form: str, lexicon: Lexicon) -> list[tuple[str, int, int]]:
     """The (name, kind, marks) of the terms that one token gives."""
-    if kind == Kind.WORD:
+    if kind == _WORD:
         word = normal_word(form)
+        if word == form:
+            return [(word, kind, 0)]
         case = CAPITALS if len(form) > 1 and form.isupper() else CAPITALISED * form[0].isupper()
         return [(word, kind, case | ELONGATED * (len(word) < len(form)))]
-    if kind < Kind.WORD:
+    if kind < _WORD:
         return [(counted_as(form, lexicon), kind, 0)]
     if kind == Kind.HASHTAG:
-        words = tokenizer_for(lexicon).words_in(form)
-        return [
-            (f"#{_SIGNS.sub('', normal_word(form))}", kind, 0),
-            *((normal_word(word), Kind.WORD, IN_HASHTAG) for word in words),
-        ]
-    if kind in (Kind.SPACE, Kind.MARKUP):
-        return [("\n", Kind.SYMBOL, 0)] if "\n" in form or "\r" in form or form.startswith("<br") else []
-    return [(_PLACEHOLDERS.get(Kind(kind)) or (form if kind == Kind.NUMBER else normal_word(form)), kind, 0)]
+        words = [(normal_word(word), _WORD, IN_HASHTAG) for word in tokenizer_for(lexicon).words_in(form)]
+        return [(f"#{_SIGNS.sub('', normal_word(form))}", kind, 0), *words]
+    if kind >= Kind.MARKUP:
+        return [("\n", int(Kind.SYMBOL), 0)] if "\n" in form or "\r" in form or form.startswith("<br") else []
+    return [(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind, 0)]
 
 
 def from_posts(posts: Posts) -> Terms:
-    parts = [_terms_of(kind, form, posts.lexicon) for kind, form in zip(posts.kinds.tolist(), posts.forms, strict=True)]
-    flat = [term for part in parts for term in part]
-    # One name can be of two kinds, as `xd` is in `#XDFans`, and the kind must not depend on the rest of the batch.
-    keys, ids = number([(name, kind) for name, kind, _ in flat])
-    marks = np.array([marks for _, _, marks in flat], np.uint8)
-    names = [name for name, _ in keys]
-    positions, starts = gather(offsets_of(list(map(len, parts))), posts.ids)
-    kinds, hashes = np.array([kind for _, kind in keys], np.uint8), np.array(list(map(hash_of, names)), np.uint32)
-    return Terms(ids[positions], marks[positions], starts[posts.offsets], names, kinds, hashes, posts.lexicon)
+    with bulk_allocation():
+        parts = list(map(_terms_of, posts.kinds.tolist(), posts.forms, repeat(posts.lexicon)))
+        flat = list(chain.from_iterable(parts))
+        # One name can be of two kinds, as `xd` is in `#XDFans`, and the kind must not depend on the rest of the batch.
+        keys, ids = number(map(itemgetter(0, 1), flat))
+    marks = np.fromiter(map(itemgetter(2), flat), np.uint8, len(flat))
+    names, kinds = list(map(itemgetter(0), keys)), np.fromiter(map(itemgetter(1), keys), np.uint8, len(keys))
+    positions, starts = gather(offsets_of(np.fromiter(map(len, parts), np.int32, len(parts))), posts.ids)
+    hashes = np.fromiter(map(hash_of, names), np.uint32, len(names))
+    offsets = starts.take(posts.offsets)
+    return Terms(ids.take(positions), marks.take(positions), offsets, names, kinds, hashes, posts.lexicon)
 
 
 def terms_of(texts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:

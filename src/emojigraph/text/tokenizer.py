@@ -204,7 +204,8 @@ class Tokenizer:
 
     def words_in(self, name: str) -> list[str]:
         """The words of a hashtag's name, which may be run together as in `GoodMorning`."""
-        return [word for part in _NAME_PART.findall(name) for word in self._cut(part)]
+        parts = _NAME_PART.findall(name)
+        return parts if name.isascii() else [word for part in parts for word in self._cut(part)]
 
     def _is_code(self, text: str) -> bool:
         if self.lexicon.get(text) or _RED_CODE.fullmatch(text):

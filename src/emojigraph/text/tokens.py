@@ -1,10 +1,11 @@
 """Tokenized posts: a batch as arrays, and one post as objects."""
 
+import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, pairwise
-from typing import Any, Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -94,10 +95,6 @@ class Post:
             seam = changed
         return "".join(parts)
 
-    def to_dict(self) -> dict[str, Any]:
-        tokens = [{"text": t.text, "kind": t.kind, "start": t.start, "end": t.end} for t in self.tokens]
-        return {"tokens": tokens, "emojis": self.emojis, "hashtags": self.hashtags}
-
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Posts(Sequence[Post]):
@@ -145,19 +142,32 @@ class Posts(Sequence[Post]):
     @property
     def emojis(self) -> list[list[str]]:
         """Each post's emojis."""
-        return self._lists(self.forms, self.kinds < Kind.WORD)
+        return self.lists(self.forms, self.kinds < Kind.WORD)
 
     @property
     def hashtags(self) -> list[list[str]]:
         """Each post's hashtags."""
-        return self._lists(self.forms, self.kinds == Kind.HASHTAG)
+        return self.lists(self.forms, self.kinds == Kind.HASHTAG)
 
     @property
     def strings(self) -> list[list[str]]:
         """Each post's tokens as plain strings, without white space."""
-        return self._lists(self.texts, self.kinds != Kind.SPACE)
+        return self.lists(self.texts, self.kinds != Kind.SPACE)
 
-    def _lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
+    def token_json(self) -> Iterator[str]:
+        """Each post's tokens as a JSON list of `text`, `kind`, `start` and `end`. Each distinct one is encoded once."""
+        heads = [
+            f'{{"text": {json.dumps(text, ensure_ascii=False)}, "kind": "{_KIND_NAMES[kind]}", "start": '
+            for text, kind in zip(self.texts, self.kinds.tolist(), strict=True)
+        ]
+        lengths = list(map(len, self.texts))
+        for first, last in pairwise(self.offsets.tolist()):
+            end = 0
+            tokens = [f'{heads[i]}{end}, "end": {(end := end + lengths[i])}}}' for i in self.ids[first:last].tolist()]
+            yield f"[{', '.join(tokens)}]"
+
+    def lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
+        """For each post, the values of its wanted tokens. Both arguments have an item for each distinct token."""
         kept = wanted.take(self.ids)
         flat = np.array(values, dtype=object).take(self.ids[kept]).tolist()
         with bulk_allocation():

@@ -1,0 +1,112 @@
+"""The two kinds of transformer in an accurate model, and the text that each is shown."""
+
+import json
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+
+from emojigraph.arrays import Floats
+from emojigraph.errors import InputError
+from emojigraph.features.block import Inputs
+from emojigraph.pretraining import devices
+from emojigraph.pretraining.backbone import Backbone, Row, encode_rows, token_rows
+from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.text.meanings import counted_as, in_words
+from emojigraph.text.tokenizer import tokenizer_for
+from emojigraph.text.tokens import Kind
+
+_PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http", Kind.MARKUP: " ", Kind.SPACE: " "}
+
+
+def shown(inputs: Inputs, spell: Callable[[str], str]) -> list[str]:
+    """The posts with placeholders for users and links, single spaces, and each emoji as `spell` writes it."""
+    assert inputs.texts is not None
+    posts = tokenizer_for(inputs.terms.lexicon)(inputs.texts)
+
+    def written(text: str, kind: int, form: str) -> str:
+        if kind < Kind.WORD:
+            return " " if inputs.emojis_hidden else spell(form)
+        return _PLACEHOLDERS.get(kind) or (f"#{form} " if kind == Kind.HASHTAG else form)
+
+    parts = list(map(written, posts.texts, posts.kinds.tolist(), posts.forms))
+    return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
+
+
+@dataclass(frozen=True, eq=False)
+class FrozenEncoder:
+    """A backbone as published. As in the graph paper it reads only the words, and the head adds the emojis."""
+
+    backbone: Backbone
+
+    def encode(self, inputs: Inputs) -> Floats:
+        return self.backbone.encode(shown(inputs, lambda _: " "))
+
+    def state(self) -> State:
+        return State({"frozen": True, "name": self.backbone.name, "identity": self.backbone.identity})
+
+
+@dataclass(frozen=True, eq=False)
+class TunedEncoder:
+    """A backbone with emoji tokens, whose weights are the model's own."""
+
+    tokenizer: Tokenizer
+    model: Any
+    first_emoji: int
+    """The id of the first token that was added."""
+
+    def rows(self, inputs: Inputs) -> list[Row]:
+        lexicon, has_emojis = inputs.terms.lexicon, self.tokenizer.get_vocab_size() > self.first_emoji
+
+        def spell(form: str) -> str:
+            if not has_emojis or (form.isascii() and not any(c.isalpha() for c in form[1:-1])):
+                return form
+            emoji = counted_as(form, lexicon)
+            # An emoji with no token of its own is read by its name.
+            return emoji if self.tokenizer.token_to_id(emoji) is not None else f" {in_words(form, lexicon)} "
+
+        return token_rows(self.tokenizer, self.model.config, shown(inputs, spell), self.first_emoji)
+
+    @cached_property
+    def _quick(self) -> Any:
+        return devices.for_inference(self.model)
+
+    def encode(self, inputs: Inputs) -> Floats:
+        return encode_rows(self._quick, self.rows(inputs))
+
+    def state(self) -> State:
+        arrays = {f"weights.{name}": value.detach().cpu().numpy() for name, value in self.model.state_dict().items()}
+        arrays = {
+            name: value.astype(np.float16) if value.dtype == np.float32 else value for name, value in arrays.items()
+        }
+        config = {
+            key: value
+            for key, value in json.loads(self.model.config.to_json_string(use_diff=False)).items()
+            if key != "_name_or_path"
+        }
+        settings = {"frozen": False, "config": config, "first_emoji": self.first_emoji, "weights": {}}
+        return State(settings, arrays | {"tokenizer": pack_strings([self.tokenizer.to_str()])})
+
+
+Encoder = FrozenEncoder | TunedEncoder
+
+
+def restore_encoder(state: State, device: torch.device) -> Encoder:
+    saved = state.settings
+    if saved["frozen"]:
+        backbone = Backbone(saved["name"], device)
+        if backbone.identity != saved["identity"]:
+            raise InputError(f'The backbone "{saved["name"]}" has changed since this model was trained. Train again.')
+        return FrozenEncoder(backbone)
+    import transformers
+
+    model = transformers.AutoModel.from_config(
+        transformers.AutoConfig.for_model(**saved["config"]), dtype=torch.float32
+    )
+    model.load_state_dict({name: torch.from_numpy(value) for name, value in state.part("weights").arrays.items()})
+    tokenizer = Tokenizer.from_str(unpack_strings(state.arrays["tokenizer"])[0])
+    return TunedEncoder(tokenizer, model.to(device).eval(), saved["first_emoji"])
