@@ -9,11 +9,11 @@ SHARED ?= ../shared
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train,transformers,dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train,tagger,transformers,dev]"
 	touch $@
 
-.venv/bench-installed: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[bench]"
+.venv/bench-installed: .venv/installed benchmarks/requirements.txt
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
 	touch $@
 
 demo: .venv/installed

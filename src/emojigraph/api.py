@@ -12,7 +12,8 @@ from emojigraph.progress import log
 from emojigraph.storage.files import PathLike
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.roles import IfPresent
-from emojigraph.tables.table import Source, Table, as_table, is_one_post, texts_of
+from emojigraph.tables.sources import Source, as_column, as_table, is_one_post, texts_of
+from emojigraph.tables.table import Table
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
 
@@ -152,7 +153,7 @@ def train(
     if isinstance(target, int):
         target = str(target)
     elif not isinstance(target, str | None):
-        table, target = table.with_column("target", target), "target"
+        table, target = table.with_column(as_column("target", target)), "target"
     choose_target(table, target, task)  # a mistyped target should not wait for torch to load
     settings = Settings(
         target,

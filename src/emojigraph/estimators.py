@@ -19,7 +19,8 @@ from emojigraph.pretraining.recipes import Recipe, recipe_named
 from emojigraph.pretraining.run import pretrain
 from emojigraph.storage.files import PathLike
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.table import Source, Table, as_posts
+from emojigraph.tables.sources import Source, as_posts
+from emojigraph.tables.table import Table
 from emojigraph.text.terms import Terms, terms_of
 
 

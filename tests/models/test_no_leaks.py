@@ -8,7 +8,7 @@ from samples import QUICK, SAMPLE, coin, noise, topical, word
 import emojigraph as eg
 from emojigraph.models.dataset import prepare
 from emojigraph.models.settings import Settings
-from emojigraph.tables.table import as_table
+from emojigraph.tables.sources import as_table
 
 
 def at_chance(model):

@@ -32,6 +32,7 @@ def test_mentions_links_and_numbers():
         *[("http://t.cn/Ab1", "url"), ("很", "word"), ("好", "word"), ("a.b@example.com", "url")],
         *[("1,234.5", "number"), ("@bob", "mention"), (".", "symbol")],
     ]
+    assert kinds("@bob今天的蛋糕真的很好吃")[0] == ("@bob", "mention") != kinds("@Bob工作室")[0]
     assert kinds("(see https://example.com/a_(wiki)).")[2] == ("https://example.com/a_(wiki)", "url")
 
 

@@ -20,7 +20,8 @@ from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.roles import IfPresent
-from emojigraph.tables.table import Source, Table, as_posts, as_table, is_one_post
+from emojigraph.tables.sources import Source, as_posts, as_table, is_one_post
+from emojigraph.tables.table import Table
 from emojigraph.text.terms import terms_of
 
 KIND = "model"

@@ -12,7 +12,7 @@ from torch.optim import Optimizer
 
 from emojigraph.storage.files import atomic
 
-_EVERY = 10.0  # seconds
+_EVERY = 5.0  # seconds
 _TIME_SHARE = 0.03
 
 

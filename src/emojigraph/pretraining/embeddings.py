@@ -12,7 +12,7 @@ from emojigraph.pretraining.text_vectors import Quantized, TextVectors
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike, output
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
-from emojigraph.tables.table import Source, as_posts
+from emojigraph.tables.sources import Source, as_posts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description, stand_ins
 from emojigraph.text.terms import Terms, normal_word, terms_of

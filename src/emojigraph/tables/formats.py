@@ -16,7 +16,7 @@ from emojigraph.tables.delimited import from_delimited, lines_of, names_a_text_c
 from emojigraph.tables.grid import Row, from_grid
 from emojigraph.tables.records import from_json, looks_like_json
 from emojigraph.tables.sheet import Sheet
-from emojigraph.text.tokenizer import as_series
+from emojigraph.text.scanner import as_series
 
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1251 cp1252".split()  # noqa: SIM905
 _JSON = (".json", ".jsonl", ".ndjson", ".js")

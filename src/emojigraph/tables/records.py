@@ -10,7 +10,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables.roles import named_for
 from emojigraph.tables.sheet import Sheet, name_rows
-from emojigraph.text.tokenizer import as_series, mend
+from emojigraph.text.scanner import as_series, mend
 
 _ASSIGNMENT = re.compile(r"\s*(?:var |let |const )?[\w.]+\s*=\s*(?=[\[{])")  # as in a Twitter archive
 _BETWEEN = re.compile(r"[\s;\ufeff]*")
@@ -111,6 +111,11 @@ def column_of(name: str, values: list[Any]) -> pl.Series:
     return as_series(values if kinds <= {str} else list(map(_as_text, values))).rename(name)
 
 
+def frame_of(rows: list[dict[str, Any]]) -> pl.DataFrame:
+    names = dict.fromkeys(name for row in rows for name in row)
+    return pl.DataFrame([column_of(mend(str(name)), [row.get(name) for row in rows]) for name in names])
+
+
 def from_json(text: str, source: str) -> Sheet:
     records, notes = _unwrap(list(_documents(text, source)))
     numbered = [(i, r) for i, r in enumerate(records, 1) if isinstance(r, dict | str)]
@@ -119,9 +124,8 @@ def from_json(text: str, source: str) -> Sheet:
     if strays := [i for i, record in enumerate(records, 1) if not isinstance(record, dict | str)]:
         notes.append(f"Skipped {name_rows(strays)}: not a record.")
     rows = [_flatten(record) if isinstance(record, dict) else {"text": record} for _, record in numbered]
-    names = dict.fromkeys(name for row in rows for name in row)
-    frame = pl.DataFrame([column_of(mend(name), [row.get(name) for row in rows]) for name in names])
-    for name in names:
+    frame = frame_of(rows)
+    for name in frame.columns:
         if name.rpartition(".")[2] in ("replies", "comments", "sub_comments"):
             nested = sum(_is_post(item) for row in rows if isinstance(row.get(name), list) for item in row[name])
             notes += [f'Left {nested:,} nested record(s) inside the column "{name}".'] * bool(nested)

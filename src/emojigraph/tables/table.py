@@ -1,7 +1,6 @@
-"""Posts from anywhere, as one table whose columns have roles."""
+"""A table of posts whose columns have roles."""
 
-import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -9,19 +8,12 @@ from typing import Any
 import polars as pl
 
 from emojigraph.errors import InputError
-from emojigraph.tables import formats
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import with_lists
-from emojigraph.tables.records import column_of
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
 from emojigraph.tables.sheet import Sheet, name_rows
 from emojigraph.tables.times import parse_times
-from emojigraph.text.tokenizer import MAX_CHARACTERS, as_series
-
-Source = Any
-"""A path, a list of paths, a list of posts, a polars or pandas frame or series, or a `Table`."""
-
-_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".js", ".parquet", ".txt", ".gz")
+from emojigraph.text.scanner import MAX_CHARACTERS
 
 
 @dataclass(frozen=True)
@@ -52,8 +44,7 @@ class Table:
         """Null where unknown."""
         return self.parsed.get_column("author", default=pl.repeat(None, len(self), dtype=pl.String, eager=True))
 
-    def with_column(self, name: str, values: Any) -> "Table":
-        cells = _as_column(name, values)
+    def with_column(self, cells: pl.Series) -> "Table":
         if len(cells) != len(self):
             raise InputError(f"There are {len(self):,} posts and {len(cells):,} target values. Give one for each post.")
         return replace(self, original=self.original.with_columns(cells))
@@ -135,24 +126,6 @@ def _parse(role: str, cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
-def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
-    source = os.fspath(name)
-    sheet = formats.from_bytes(formats.read_bytes(name), source, encoding)
-    if not sheet.frame.height:
-        raise InputError(f"{source} has a header but no rows.")
-    return from_sheet(sheet, source, text)
-
-
-def _as_column(name: str, cells: Any) -> pl.Series:
-    """A list, an array or a series as a column. polars' own conversion needs pyarrow, and refuses mixed cells."""
-    if isinstance(cells, pl.Series):
-        return cells.rename(name)
-    if hasattr(cells, "iloc"):
-        cells = cells.astype(object).where(cells.notna(), None)
-    values = (v.tolist() if hasattr(v, "tolist") else v.isoformat() if hasattr(v, "isoformat") else v for v in cells)
-    return column_of(name, list(values))
-
-
 def concatenate(tables: Sequence[Table]) -> Table:
     """Several tables as one. Roles line up whatever their columns are called, and other names whatever their case."""
     if len(tables) == 1:
@@ -174,60 +147,3 @@ def concatenate(tables: Sequence[Table]) -> Table:
         pl.concat([table.rows for table in tables]),
         [f"{table.source}: {note}" for table in tables for note in table.notes],
     )
-
-
-def names_a_file(value: Any) -> bool:
-    """Whether a value is a path rather than a post. A string is one if it ends as a data file's name does."""
-    if not isinstance(value, str):
-        return isinstance(value, os.PathLike)
-    if not value.lower().endswith(_SUFFIXES) or "://" in value or "\n" in value:
-        return False
-    return os.path.isfile(os.path.expanduser(value)) or not (" " in value or value.endswith(".js"))  # noqa: PTH111, PTH113
-
-
-def is_one_post(source: Source) -> bool:
-    return isinstance(source, str) and not names_a_file(source)
-
-
-def as_posts(source: Source, text: str | None = None) -> Table:
-    """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
-    if is_one_post(source):
-        return _from_strings([source])
-    if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
-        return _from_strings(list(source))
-    return as_table(source, text)
-
-
-def texts_of(source: Source) -> pl.Series:
-    """The texts of `as_posts`. One post skips the table, which would take longer than tokenizing it."""
-    return as_series([source]) if is_one_post(source) else as_posts(source).texts
-
-
-def _from_strings(posts: list[Any]) -> Table:
-    frame = as_series(posts).fill_null("").to_frame()
-    return Table("The list", frame, frame, {"text": "text"}, Sheet.of(frame).rows, [])
-
-
-def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
-    if isinstance(source, Table):
-        return source
-    if isinstance(source, str | os.PathLike):
-        return _from_path(source, text, encoding)
-    if isinstance(source, pl.LazyFrame):
-        source = source.collect()
-    if hasattr(source, "iloc"):
-        columns = source.items() if hasattr(source, "columns") else [("text", source)]
-        source = pl.DataFrame([_as_column(str(name), cells) for name, cells in columns])
-    if isinstance(source, pl.DataFrame):
-        return from_sheet(formats.from_frame(source), "The table", text)
-    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
-        raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
-    items = list(source)
-    if items and all(map(names_a_file, items)):
-        return concatenate([_from_path(item, text, encoding) for item in items])
-    if items and all(isinstance(item, dict) for item in items):
-        names = dict.fromkeys(name for item in items for name in item)
-        return as_table(pl.DataFrame([column_of(name, [item.get(name) for item in items]) for name in names]), text)
-    if not all(item is None or isinstance(item, str) for item in items):
-        raise InputError("Expected each post to be a string.")
-    return _from_strings(items)

@@ -2,7 +2,7 @@
 
 Polars scans posts with the joined patterns, and the `regex` module names the rule behind each distinct match, so
 patterns keep to the syntax that both accept. Polars has no look-around. Where context decides, a rule takes the
-context in as well, and `Tokenizer` cuts the match into tokens afterwards.
+context in as well, and `MatchReader` cuts the match into tokens afterwards.
 
 Every open-ended repeat stops at the character that would start the same rule again, or is bounded. That keeps the
 scan linear in the length of a post. Counted repeats and fine character classes are kept out of the rules: they
@@ -18,6 +18,7 @@ EDGE, NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
 
 HAN = r"\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
 INVISIBLE = r"\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
+LETTER_EMOJI = "ℹ"  # the one emoji that Python takes for a letter
 TOPIC_SUFFIX = r"\[(?:话题|品牌|地点|商品|投票|地区|时刻|超话)\]"
 
 # Whole blocks less their punctuation: `\p{L}` has hundreds of ranges, and each costs the scanner states.

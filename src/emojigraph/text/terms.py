@@ -125,7 +125,7 @@ def _terms_of(kind: int, form: str, lexicon: Lexicon) -> list[tuple[str, int, in
     if kind < _WORD:
         return [(counted_as(form, lexicon), kind, 0)]
     if kind == Kind.HASHTAG:
-        words = [(normal_word(word), _WORD, IN_HASHTAG) for word in tokenizer_for(lexicon).words_in(form)]
+        words = [(normal_word(word), _WORD, IN_HASHTAG) for word in tokenizer_for(lexicon).reader.words_in(form)]
         return [(f"#{_SIGNS.sub('', normal_word(form))}", kind, 0), *words]
     if kind >= Kind.MARKUP:
         return [("\n", int(Kind.SYMBOL), 0)] if "\n" in form or "\r" in form or form.startswith("<br") else []

@@ -1,0 +1,93 @@
+"""Whatever a user passes as posts, as a table: paths, lists, and polars or pandas frames."""
+
+import os
+from collections.abc import Iterable
+from typing import Any
+
+import polars as pl
+
+from emojigraph.errors import InputError
+from emojigraph.tables import formats
+from emojigraph.tables.records import column_of, frame_of
+from emojigraph.tables.sheet import Sheet
+from emojigraph.tables.table import Table, concatenate, from_sheet
+from emojigraph.text.scanner import as_series
+
+Source = Any
+"""A path, a list of paths, a list of posts, a polars or pandas frame or series, or a `Table`."""
+
+_SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".js", ".parquet", ".txt", ".gz")
+
+
+def names_a_file(value: Any) -> bool:
+    """Whether a value is a path rather than a post. A string is one if it ends as a data file's name does."""
+    if not isinstance(value, str):
+        return isinstance(value, os.PathLike)
+    if not value.lower().endswith(_SUFFIXES) or "://" in value or "\n" in value:
+        return False
+    return os.path.isfile(os.path.expanduser(value)) or not (" " in value or value.endswith(".js"))  # noqa: PTH111, PTH113
+
+
+def is_one_post(source: Source) -> bool:
+    return isinstance(source, str) and not names_a_file(source)
+
+
+def as_posts(source: Source, text: str | None = None) -> Table:
+    """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
+    if is_one_post(source):
+        return _from_strings([source])
+    if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
+        return _from_strings(list(source))
+    return as_table(source, text)
+
+
+def texts_of(source: Source) -> pl.Series:
+    """The texts of `as_posts`. One post skips the table, which would take longer than tokenizing it."""
+    return as_series([source]) if is_one_post(source) else as_posts(source).texts
+
+
+def _from_strings(posts: list[Any]) -> Table:
+    frame = as_series(posts).fill_null("").to_frame()
+    return Table("The list", frame, frame, {"text": "text"}, Sheet.of(frame).rows, [])
+
+
+def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+    if isinstance(source, Table):
+        return source
+    if isinstance(source, str | os.PathLike):
+        return _from_path(source, text, encoding)
+    if isinstance(source, pl.LazyFrame):
+        source = source.collect()
+    if hasattr(source, "iloc"):
+        columns = source.items() if hasattr(source, "columns") else [("text", source)]
+        source = pl.DataFrame([as_column(str(name), cells) for name, cells in columns])
+    if isinstance(source, pl.DataFrame):
+        return from_sheet(formats.from_frame(source), "The table", text)
+    if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
+        raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
+    items = list(source)
+    if items and all(map(names_a_file, items)):
+        return concatenate([_from_path(item, text, encoding) for item in items])
+    if items and all(isinstance(item, dict) for item in items):
+        return as_table(frame_of(items), text)
+    if not all(item is None or isinstance(item, str) for item in items):
+        raise InputError("Expected each post to be a string.")
+    return _from_strings(items)
+
+
+def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
+    source = os.fspath(name)
+    sheet = formats.from_bytes(formats.read_bytes(name), source, encoding)
+    if not sheet.frame.height:
+        raise InputError(f"{source} has a header but no rows.")
+    return from_sheet(sheet, source, text)
+
+
+def as_column(name: str, cells: Any) -> pl.Series:
+    """A list, an array or a series as a column. polars' own conversion needs pyarrow, and refuses mixed cells."""
+    if isinstance(cells, pl.Series):
+        return cells.rename(name)
+    if hasattr(cells, "iloc"):
+        cells = cells.astype(object).where(cells.notna(), None)
+    values = (v.tolist() if hasattr(v, "tolist") else v.isoformat() if hasattr(v, "isoformat") else v for v in cells)
+    return column_of(name, list(values))

@@ -1,0 +1,157 @@
+"""Read one match of the grammar: cut it into tokens, and say what each token is."""
+
+import html
+import re
+import unicodedata
+from functools import lru_cache
+
+import regex
+
+from emojigraph.text import catalogue, grammar
+from emojigraph.text.lexicon import Lexicon, data_lines
+from emojigraph.text.segmenter import Segmenter
+from emojigraph.text.tokens import Kind
+
+_HAN = re.compile(f"[{grammar.HAN}]+")
+_ALT = re.compile(r"""\s(?:alt|ALT)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+?)(?=\s|/?>))""")
+_TAG_TRIM = re.compile(f"^[#＃]|{grammar.TOPIC_SUFFIX}|[#＃]$|[\u200b\ufeff]")
+_KEYCAP = re.compile("[0-9#*]\ufe0f?\u20e3$|\ufe0f?\u20e3$")
+_RED_CODE = re.compile(rf"\[(?:.*[{grammar.HAN}][RH]|[a-z]{{2,}}R)\]")
+_HAN_CODE = re.compile(rf"\[(?:[A-Za-z]{{0,5}}[{grammar.HAN}]{{1,6}}|[{grammar.HAN}]+_[{grammar.HAN}]+|tv_.+)\]")
+_CUSTOM_SHORTCODE = re.compile(":_?[a-z][A-Za-z0-9_-]{2,}:")
+_KAOMOJI = re.compile(grammar.KAOMOJI)
+_NAME_PART = regex.compile(rf"[{grammar.HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{grammar.HAN}]+")
+_RUN_ON_MENTION = re.compile(f"(@[0-9A-Za-z_]+)([{grammar.HAN}]{{7}}.*)")  # too much Chinese to be part of a name
+_LONGEST_TOPIC = 64
+_KINDS = {
+    "url": Kind.URL,
+    "discord": Kind.CODE,
+    "bracket": Kind.CODE,
+    "markup": Kind.MARKUP,
+    "mention": Kind.MENTION,
+    "round": Kind.EMOTICON,
+    "term": Kind.WORD,
+    "han": Kind.WORD,
+    "word": Kind.WORD,
+    "number": Kind.NUMBER,
+    "space": Kind.SPACE,
+}
+
+
+def _compile(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern.replace("(?-u:", "(?a:"), regex.V1)
+
+
+class MatchReader:
+    """The grammar's rules for one lexicon, and the decisions that they leave to Python."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self.lexicon = lexicon
+        self.segmenter = Segmenter(filter(_HAN.fullmatch, lexicon.entries))
+        self._labels = frozenset(data_lines("labels.txt"))
+        fits = _compile(f"{grammar.BRACKET}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+").fullmatch
+        odd = [
+            e
+            for e in lexicon.entries.values()
+            if not (fits(e.text) or _HAN.fullmatch(e.text) or catalogue.is_known(e.text))
+        ]
+        self._terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
+        self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
+        self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
+        self._named = _compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in self.rules.items()))
+        self._rule = lru_cache(1 << 16)(self._find_rule)
+
+    def _find_rule(self, piece: str) -> str:
+        match = self._named.fullmatch(piece)
+        return (match and match.lastgroup) or ("word" if piece[0].isalpha() else "symbol")
+
+    def cut(self, piece: str) -> list[str]:
+        """The tokens in one match of the grammar."""
+        if _HAN.fullmatch(piece):
+            return self.segmenter.cut(piece)
+
+        def again(*texts: str) -> list[str]:
+            matches = (match[0] for text in texts for match in self._named.finditer(text))
+            return [token for match in matches for token in self.cut(match)]
+
+        if piece[-1] == "\u20e3" and (keycap := _KEYCAP.search(piece)) and keycap.start():
+            return [*again(piece[: keycap.start()]), keycap[0]]
+        match self._rule(piece):
+            case "bracket" if not self._is_code(piece):
+                return again("[", piece[1:-1], "]")
+            case "shortcode" if not self._is_shortcode(piece):
+                return again(":", piece[1:])
+            case "glued":
+                word, name, rest = piece.split(":")
+                known = catalogue.from_shortcode(f":{name}:")
+                return again(word, f":{name}:", rest) if known else again(word, ":", name, f":{rest}")
+            case "link":
+                name, _, target = piece[1:-1].partition("](")
+                return again("[", name, "]", "(", target, ")")
+            case "plain":
+                return again(*re.split("([:;<])", piece))
+            case "round" if not _KAOMOJI.fullmatch(piece):
+                return again(*re.split("([(（])", piece))
+            case "topic" if len(piece) > _LONGEST_TOPIC:
+                return again(piece[:-1], piece[-1])
+            case "mention" if run_on := _RUN_ON_MENTION.fullmatch(piece):
+                return again(*run_on.groups())
+            case "hashtags":
+                return re.findall("[#＃][^#＃]+", piece)
+            case "term":
+                start = next((i for i in range(len(piece)) if piece[i:].lower() in self._terms), 0)
+                return [*again(piece[:start]), piece[start:]]
+        return [piece]
+
+    def words_in(self, name: str) -> list[str]:
+        """The words of a hashtag's name, which may be run together as in `GoodMorning`."""
+        parts = _NAME_PART.findall(name)
+        return parts if name.isascii() else [word for part in parts for word in self.cut(part)]
+
+    def _is_code(self, text: str) -> bool:
+        if self.lexicon.get(text) or _RED_CODE.fullmatch(text):
+            return True
+        return bool(_HAN_CODE.fullmatch(text)) and text[1:-1] not in self._labels
+
+    def _is_shortcode(self, text: str) -> bool:
+        return bool(self.lexicon.get(text) or catalogue.from_shortcode(text) or _CUSTOM_SHORTCODE.fullmatch(text))
+
+    def describe(self, text: str) -> tuple[Kind, str]:
+        """A token's kind, and what it stands for."""
+        if text.lower() in self.lexicon_emojis or text == grammar.LETTER_EMOJI:
+            if catalogue.is_known(text):
+                return Kind.EMOJI, catalogue.qualified(text)
+            return (Kind.CODE if text[0] + text[-1] in ("[]", "::", "{}", "【】") else Kind.EMOTICON), text
+        if text.isalpha():
+            return Kind.WORD, text
+        if text[0] == "#" and text[1:].isalpha() and text.isascii():
+            return Kind.HASHTAG, text[1:]
+        match rule := self._rule(text):
+            case "emoji":
+                return Kind.EMOJI, catalogue.qualified(text)
+            case "shortcode":
+                known = catalogue.from_shortcode(text)
+                if text.startswith(":skin-tone-"):  # Slack's suffix to the shortcode before it
+                    return Kind.MARKUP, text
+                return (Kind.EMOJI, known) if known else (Kind.CODE, text)
+            case "topic" | "hashtags":
+                return Kind.HASHTAG, unicodedata.normalize("NFC", _TAG_TRIM.sub("", text).strip())
+            case "image":
+                return self._describe_image(text)
+            case "entity":
+                character = html.unescape(text)
+                kind, form = self.describe(character) if len(character) == 1 else (Kind.SYMBOL, text)
+                return (kind if kind in (Kind.EMOJI, Kind.SPACE) else Kind.SYMBOL), form
+            case "emoticon":
+                return Kind.EMOTICON, html.unescape(text)
+        return _KINDS.get(rule, Kind.SYMBOL), text
+
+    def _describe_image(self, tag: str) -> tuple[Kind, str]:
+        found = _ALT.search(tag)
+        alt = html.unescape("".join(filter(None, found.groups()))).strip() if found else ""
+        if catalogue.is_known(alt):
+            return Kind.EMOJI, catalogue.qualified(alt)
+        rule = self._rule(alt) if alt else ""
+        if rule in ("emoji", "shortcode", "emoticon", "face") or (rule == "bracket" and alt[1:-1] not in self._labels):
+            return self.describe(alt)
+        return (Kind.CODE, f"[{alt}]") if self.lexicon.get(f"[{alt}]") else (Kind.MARKUP, tag)

@@ -1,0 +1,67 @@
+"""Run the grammar over a whole batch of posts in polars."""
+
+import re
+from collections.abc import Sequence
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from emojigraph.arrays import Ints, number, offsets_of
+from emojigraph.errors import InputError
+from emojigraph.text import grammar
+
+MAX_CHARACTERS = 100_000
+
+_LARGE_BATCH = 200  # posts; from here on, threads and polars' own tables repay what they cost to start
+_CHUNK = 4096
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def mend(text: str) -> str:
+    """The text with each lone surrogate replaced by U+FFFD."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace") if _SURROGATE.search(text) else text
+
+
+def as_series(texts: Sequence[str | None]) -> pl.Series:
+    """Python strings as a polars column, which cannot hold a lone surrogate."""
+    try:
+        return pl.Series("text", texts, pl.String)
+    except UnicodeEncodeError:
+        return pl.Series("text", [text and mend(text) for text in texts], pl.String)
+
+
+class Scan(NamedTuple):
+    pieces: list[str]
+    """The distinct matches."""
+    ids: Ints
+    """Every match, as its place in `pieces`."""
+    offsets: Ints
+
+
+def extractor(rules: dict[str, str], tail: str = "") -> pl.Expr:
+    return pl.first().str.extract_all(f"(?:{'|'.join(rules.values())}){grammar.KEYCAP_TAIL}{tail}")
+
+
+def scan(texts: pl.Series, matches: pl.Expr) -> Scan:
+    texts = texts.fill_null("") if texts.has_nulls() else texts
+    if texts.estimated_size() > MAX_CHARACTERS and (over := (texts.str.len_chars() > MAX_CHARACTERS)).any():
+        row = int(over.arg_true()[0])
+        raise InputError(
+            f"Post {row + 1} has {len(texts[row]):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
+        )
+    if len(texts) < _LARGE_BATCH:
+        rows = texts.to_frame().select(matches).to_series().to_list()
+        return Scan(*number(chain.from_iterable(rows)), offsets_of(list(map(len, rows))))
+    numbered = matches.cast(pl.List(pl.Categorical(pl.Categories.random())))
+    chunks = pl.concat([texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)], rechunk=False)
+    found = chunks.to_frame().lazy().select(numbered).collect(engine="streaming").to_series()
+    # Threads number the matches in no fixed order. Sorting them makes every later sum repeatable.
+    flat = found.explode(empty_as_null=False)
+    pieces = flat.unique().sort()
+    numbers = pieces.to_physical().to_numpy()
+    ranks = np.zeros(numbers.max(initial=0) + 1, np.int32)
+    ranks[numbers] = np.arange(len(numbers))
+    ids = ranks.take(flat.to_physical().to_numpy())
+    return Scan(pieces.cast(pl.String).to_list(), ids, offsets_of(found.list.len().to_numpy()))
