@@ -61,6 +61,9 @@ SAME = {
     "lines.jsonl": "\n\n".join(map(json.dumps, RECORDS)),
     "lines-misnamed.json": "\n".join(map(json.dumps, RECORDS)),
     "wrapped.json": json.dumps({"caption": "a video", "data": {"items": RECORDS}}),
+    "api.json": json.dumps({"data": RECORDS, "includes": {"users": [{"description": "a bio"}] * 9}}),
+    "lines.txt": "\n".join(map(json.dumps, RECORDS)),
+    "joined.csv": delimited(ROWS[:2]) + "\ufeff" + delimited([["ID", *ROWS[0][1:]], *ROWS[2:]], quoting=csv.QUOTE_ALL),
     "pages.jsonl": "\n".join(json.dumps({"data": page, "meta": {}}) for page in (RECORDS[:3], RECORDS[3:])),
     "archive.js": "window.YTD.tweets.part0 = " + json.dumps([{"tweet": record} for record in RECORDS]),
     "pandas.json": pd.DataFrame(RECORDS).to_json(),
@@ -108,6 +111,7 @@ def test_skipped_rows_are_named_and_the_others_keep_their_numbers(tmp_path, run)
     ("name", "content", "texts"),
     [
         ("posts.txt", "[doge] one, two\n\nthree, four\n", ["[doge] one, two", "", "three, four"]),
+        ("posts.txt", "nice, comment\nwell, yes\n", ["nice, comment", "well, yes"]),
         ("one.csv", 'text\nwell, yes\n""\n"a, b"\n', ["well, yes", "", "a, b"]),
         ("bare.csv", "what a lovely day,1\nthis is awful,0\n", ["what a lovely day", "this is awful"]),
         (
@@ -144,6 +148,7 @@ def test_the_text_is_found(tmp_path, name, content, texts):
         ("a.csv", "a,b\nwhat a lovely day,and this one too\nthis is awful,and so is this\n", "--text: a, b"),
         ("a.json", json.dumps(RECORDS)[:-30], "cut off"),
         ("a.jsonl", '{"text": "a"}\n{"text": oops}\n', "line 2"),
+        ("a.csv", "<!DOCTYPE html><p>Sign in</p>", "web page"),
         ("a.json", "[]", "no records"),
         ("a.parquet", parquet()[:-20], "cut-off"),
         ("a.xlsx", workbook(ROWS)[:-40], "cut off"),

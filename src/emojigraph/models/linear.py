@@ -12,6 +12,7 @@ from emojigraph.arrays import Floats
 from emojigraph.features.block import Factors
 
 _HISTORY, _MOST_STEPS, _TOLERANCE = 6, 100, 3e-4
+_BIAS = 0.2  # the bias's feature value; at 1, its curvature would dwarf all the others
 
 Product = Callable[[Tensor], Tensor]
 
@@ -65,9 +66,6 @@ class Problem:
         weights = _minimise(evaluate, weights)
         weights[-1] *= _BIAS
         return weights.numpy()
-
-
-_BIAS = 0.2  # the bias's feature value; at 1, its curvature would dwarf all the others
 
 
 def _chain(products: list[Product], rows: Tensor) -> Tensor:

@@ -68,24 +68,21 @@ class LearnedNodes(FixedNodes):
         rows, owner = self.rows[positions[shown]].long(), owner[shown]
         starts = torch.searchsorted(owner, torch.arange(len(nodes), device=nodes.device))
         sums = F.embedding_bag(rows, self.table, starts, mode="sum").requires_grad_(torch.is_grad_enabled())
-        self._last = nodes, hidden, rows, owner, sums
+        self._last = nodes, rows, owner, sums
         return F.normalize(sums, eps=0.1)
 
     @torch.no_grad()
     def learn(self, rate: float) -> None:
         """One Adagrad step, with one accumulator a row, on the rows that the last call read."""
-        nodes, _, rows, owner, sums = self._last
+        nodes, rows, owner, sums = self._last
         assert sums.grad is not None
         ordered, order = rows.sort(stable=True)
         used, counts = ordered.unique_consecutive(return_counts=True)
         gradient = F.embedding_bag(owner[order], sums.grad, counts.cumsum(0) - counts, mode="sum")
         squares = self.squares[used] + torch.linalg.vector_norm(gradient, dim=1) ** 2
         self.squares[used] = squares
-        self.table.index_add_(0, used, gradient.mul_((-rate / (squares + _DAMPER).sqrt()).unsqueeze(1)))
+        self.table.index_add_(0, used, gradient.mul_((-rate / (squares + 1e-6).sqrt()).unsqueeze(1)))
         # A node can be a root several times in a batch, and writes to one row have no fixed order. Take its last.
         ordered, order = nodes.sort(stable=True)
         distinct, counts = ordered.unique_consecutive(return_counts=True)
         self.features[distinct] = F.normalize(sums[order[counts.cumsum(0) - 1]], eps=0.1)
-
-
-_DAMPER = 1e-6

@@ -38,12 +38,15 @@ def _fit(text: str, separator: str) -> tuple[int, bool, int]:
     return (roles, agree, width) if width > 1 and (agree or roles) else (0, False, 1)
 
 
-def names_a_text_column(text: str) -> bool:
+def starts_with_header(text: str) -> bool:
     """Whether text with no telling file name starts with a header, as a table does."""
     csv.field_size_limit(2**31 - 1)
     first = _LINE_END.split(text[:2000])[0]
     rows = (first.replace('"', "").split(separator) for separator in _SEPARATORS)
-    return any(len(row) > 1 and roles_named(row) and _fit(text, s)[1] for row, s in zip(rows, _SEPARATORS, strict=True))
+    return any(
+        len(row) > 1 and not row[1].startswith(" ") and roles_named(row) and _fit(text, s)[1]
+        for row, s in zip(rows, _SEPARATORS, strict=True)
+    )
 
 
 def from_delimited(text: str, source: str) -> Sheet:

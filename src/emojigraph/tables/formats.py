@@ -12,7 +12,7 @@ import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike
-from emojigraph.tables.delimited import from_delimited, lines_of, names_a_text_column
+from emojigraph.tables.delimited import from_delimited, lines_of, starts_with_header
 from emojigraph.tables.grid import Row, from_grid
 from emojigraph.tables.records import from_json, looks_like_json
 from emojigraph.tables.sheet import Sheet
@@ -54,9 +54,11 @@ def from_bytes(data: bytes, source: str, encoding: str | None) -> Sheet:
         raise InputError(f"{source} holds text, whatever its name says. Rename it to .csv, .json or .txt.")
     if text.startswith("```") and suffix != ".txt":
         raise InputError(f"{source} starts with a Markdown code fence. Delete the ``` lines.")
-    if suffix in _JSON or (suffix != ".txt" and looks_like_json(text)):
+    if text[:100].lstrip().lower().startswith(("<!doctype html", "<html")):
+        raise InputError(f"{source} is a web page, not an export. The download may have needed a login.")
+    if suffix in _JSON or looks_like_json(text):
         return from_json(text, source)
-    if suffix in _DELIMITED or names_a_text_column(text):
+    if suffix in _DELIMITED or starts_with_header(text):
         return from_delimited(text, source)
     return from_lines(text)
 
@@ -78,8 +80,8 @@ def decode(data: bytes, source: str, encoding: str | None) -> str:
     except UnicodeDecodeError as error:
         line = data.count(b"\n", 0, error.start) + 1
         raise InputError(
-            f"{source}, line {line}: not valid {codecs.lookup(encoding).name}. "
-            "The file is cut off or damaged, or needs another --encoding."
+            f"{source} is cut off, damaged, or in more than one encoding: as {codecs.lookup(encoding).name}, it fails "
+            f"at line {line}. Name the right one with --encoding."
         ) from None
 
 

@@ -97,7 +97,11 @@ def from_grid(rows: list[Row], source: str) -> Sheet:
 def _skip_layout_rows(sheet: Sheet, header: Row) -> Sheet:
     frame = sheet.frame
     cells = [pl.nth(i).str.strip_chars(" \t\r\n\xa0\ufeff") for i in range(frame.width)]
-    is_header = pl.all_horizontal(cell == name.strip() for cell, name in zip(cells, header, strict=True))
+    # Files joined end to end repeat the header, sometimes with its byte-order mark in front of a quote.
+    pairs = zip(cells, header, strict=True)
+    is_header = pl.all_horizontal(
+        cell.str.strip_chars('"').str.to_lowercase() == name.strip().lower() for cell, name in pairs
+    )
     # In a single column an empty cell is a post with no text, and dropping it would shift the results.
     empty = pl.all_horizontal(cell == "" for cell in cells) & (frame.width > 1)
     total = pl.lit(False)

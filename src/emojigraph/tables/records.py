@@ -52,17 +52,24 @@ def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return row
 
 
+def _texts(record: dict[str, Any]) -> list[str]:
+    """The fields of a record that could be a post's text."""
+    return named_for("text", [name for name, value in _flatten(record).items() if isinstance(value, str)])
+
+
 def _is_post(value: Any) -> bool:
-    return isinstance(value, dict) and bool(
-        named_for("text", [k for k, v in _flatten(value).items() if isinstance(v, str)])
-    )
+    return isinstance(value, dict) and bool(_texts(value))
 
 
 def _inner_records(document: dict[str, Any]) -> tuple[str, list[Any]] | None:
     """The list of posts that a wrapper holds, as in `{"data": [...]}`, with its key."""
     lists = [(k, v) for k, v in _flatten(document).items() if v and isinstance(v, list) and isinstance(v[0], dict)]
-    posts = [(key, records) for key, records in lists if _is_post(records[0])]
-    return max(posts or ([] if _is_post(document) else lists), key=lambda found: len(found[1]), default=None)
+    # An API's answer has lists of users beside the posts, and their `description` is a poorer name for a text.
+    fields = {f"{i}.{name.rpartition('.')[2]}": found for i, found in enumerate(lists) for name in _texts(found[1][0])}
+    if named := named_for("text", list(fields)):
+        best = named[0].partition(".")[2]
+        return max((fields[field] for field in named if field.endswith(f".{best}")), key=lambda found: len(found[1]))
+    return None if _is_post(document) else max(lists, key=lambda found: len(found[1]), default=None)
 
 
 def _unwrap(documents: list[Any]) -> tuple[list[Any], list[str]]:
