@@ -34,6 +34,12 @@ def test_emojis_assigned_at_random_score_at_chance():
     assert model.held_out["precision@1"] == pytest.approx(0.2, abs=0.08)
 
 
+def test_with_few_posts_the_pre_trained_vectors_still_know_what_fits():
+    posts = [f"{text} {'🍕🐶😭🎂'[i % 4]}" for i, text in enumerate(noise(60))]
+    drafts = ["pasta and cheese for dinner", "walking my puppy", "i miss him so much", "happy birthday"]
+    assert [result.label for result in eg.train(posts, task="emoji").predict(drafts)] == list("🍕🐶😭🎂")
+
+
 def test_vectors_that_saw_the_answers_are_refused():
     with pytest.raises(eg.InputError, match="have seen the emojis"):
         eg.train(POSTS, task="emoji", embeddings=eg.pretrain(POSTS, recipe=QUICK))

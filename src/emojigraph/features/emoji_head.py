@@ -45,6 +45,11 @@ class EmojiHead:
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         return [self._vectors(inputs, vectors) - self.mean, self.spread]
 
+    def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
+        """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""
+        cosines = vectors.bridge @ vectors.emoji_vectors(list(emojis)).T / self.spread[0, 0]
+        return np.pad(cosines, ((0, self.spread.shape[1] - len(cosines)), (0, 0)))
+
     def state(self) -> State:
         return State({}, {"mean": self.mean, "spread": self.spread})
 

@@ -50,7 +50,8 @@ class Dataset:
         answers = self.answers(target, rows)
         shares = answers.truth / answers.truth.sum(1, keepdims=True, dtype=np.float32)
         taught = target.soft_bands(self.values.gather(rows)) if target.cuts else None
-        return Examples(self.inputs.take(rows), shares, answers.groups, target.ranked, taught)
+        emojis = target.classes if target.task == "emoji" else ()
+        return Examples(self.inputs.take(rows), shares, answers.groups, target.ranked, taught, emojis)
 
 
 def prepare(table: Table, settings: Settings, corpus: Table | None = None, test: Table | None = None) -> Dataset:

@@ -1,13 +1,14 @@
 """Fit a predictor, and choose its regularisation and class weighting on held-out training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from emojigraph.arrays import Floats, Ints
 from emojigraph.features.block import Inputs
 from emojigraph.features.blocks import BLOCKS
+from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.models.linear import Problem
 from emojigraph.models.metrics import label_scores
 from emojigraph.models.predictor import Predictor, linear_scores, softmax
@@ -17,6 +18,7 @@ from emojigraph.pretraining.embeddings import Embeddings
 _PENALTIES: tuple[float, ...] = (12.0, 4.0, 1.3, 0.4, 0.13)
 _SHARPNESS = np.geomspace(0.25, 16, 25)
 _PRIORS = np.linspace(0, 1, 11)
+_AFFINITY = 5.0
 _FOLDS = 5
 _USUAL_ROWS = 200
 _TELLING_ROWS = 500
@@ -42,12 +44,21 @@ class Examples:
     taught: Floats | None = None
     """What the loss aims at, if not `targets`: a count near a cut is taught as a little of each band."""
 
+    emojis: tuple[str, ...] = ()
+    """The classes, if they are emojis."""
+
     def __len__(self) -> int:
         return len(self.inputs)
 
     def take(self, rows: Ints) -> "Examples":
         taught = None if self.taught is None else self.taught[rows]
-        return Examples(self.inputs.take(rows), self.targets[rows], self.groups.take(rows), self.ranked, taught)
+        return replace(
+            self,
+            inputs=self.inputs.take(rows),
+            targets=self.targets[rows],
+            groups=self.groups.take(rows),
+            taught=taught,
+        )
 
     @property
     def aims(self) -> Floats:
@@ -76,12 +87,17 @@ class _Fit:
         self._problem = Problem([factors for _, factors in fitted.values()])
         self._targets = examples.weighted
         self._weights: Floats | None = None
+        # The vectors already know which words go with an emoji, so the fit only has to learn what they miss.
+        self._known, self._offsets = {}, None
+        if examples.emojis and isinstance(head := self.blocks.get("emoji_head"), EmojiHead):
+            self._known["emoji_head"] = known = _AFFINITY * head.affinities(examples.emojis, vectors)
+            self._offsets = linear_scores([fitted["emoji_head"][1]], [known], np.zeros(1, np.float32))
 
     def solve(self, penalty: float) -> tuple[list[Floats], Floats]:
         """Each block's weights, and the bias."""
-        self._weights = self._problem.fit(self._targets, penalty, self._weights)
+        self._weights = self._problem.fit(self._targets, penalty, self._weights, self._offsets)
         *weights, bias = np.split(self._weights, np.cumsum(self._problem.widths))
-        return weights, bias[0]
+        return [part + self._known.get(name, 0) for name, part in zip(self.blocks, weights, strict=True)], bias[0]
 
 
 def fit(examples: Examples, vectors: Embeddings, blocks: Sequence[str], choice: Choice) -> Predictor:

@@ -40,17 +40,20 @@ class Problem:
             for factors in blocks
         ]
 
-    def fit(self, targets: Floats, penalty: float, start: Floats | None = None) -> Floats:
+    def fit(
+        self, targets: Floats, penalty: float, start: Floats | None = None, offsets: Floats | None = None
+    ) -> Floats:
         """Weights, a row per feature and a last row of biases, that minimise Σ cross-entropy + penalty · ‖W‖² / 2.
 
-        targets: (rows, classes); a row sums to its weight in the loss.
+        targets: (rows, classes); a row sums to its weight in the loss. offsets: the same shape; scores to build on.
         """
         wanted = torch.from_numpy(targets)
+        given = torch.zeros_like(wanted) if offsets is None else torch.from_numpy(offsets)
         mass = wanted.sum(1, keepdim=True)
 
         def evaluate(weights: Tensor) -> tuple[float, Tensor]:
             *parts, bias = weights.split([*self.widths, 1])
-            scores = (bias * _BIAS).expand_as(wanted).clone()
+            scores = given + bias * _BIAS
             for products, part in zip(self._forward, parts, strict=True):
                 scores += _chain(products, part)
             logs = scores.log_softmax(1)
