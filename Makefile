@@ -9,7 +9,7 @@ SHARED ?= ../shared
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train,tagger,transformers,dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,dev]"
 	touch $@
 
 .venv/bench-installed: .venv/installed benchmarks/requirements.txt

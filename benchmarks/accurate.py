@@ -7,6 +7,12 @@ from shared import parser, print_header, print_row, timed, yardstick
 import emojigraph as eg
 
 
+def stages(predictor):
+    if hasattr(predictor, "trees"):
+        return f"{stages(predictor.evidence.first)}, then LightGBM"
+    return ", ".join(f"{name} {weight:.2f}" for name, weight in predictor.weights.items())
+
+
 def main():
     arguments = parser(__doc__)
     arguments.add_argument("tasks", nargs="+")
@@ -18,14 +24,14 @@ def main():
     logging.getLogger("emojigraph").setLevel(logging.INFO)
     stick = yardstick(arguments.shared)
     options = {"preset": "accurate", "backbone": arguments.backbone, "emoji_tokens": not arguments.no_emoji_tokens}
-    print_header("Task", "Backbone", "F1 (95% interval)", "Vote", "Minutes")
+    print_header("Task", "Backbone", "Score (95% interval)", "Vote", "Minutes")
     for task in arguments.tasks:
         train, test = stick.load(task)
         output = arguments.keep and f"{arguments.keep}/{task}"
-        model, seconds = timed(lambda: eg.train(train, "label", output=output, **options))  # noqa: B023
-        vote = ", ".join(f"{name} {weight:.2f}" for name, weight in model.predictor.weights.items())
-        score = model.evaluate(test).metrics[stick.TASKS[task][1]]
-        print_row(f"`{task}`", model.settings["backbone"], score, vote, f"{seconds / 60:.0f}")
+        target, metric = "categories" if "categories" in train.columns else "label", stick.TASKS[task][1]
+        model, seconds = timed(lambda: eg.train(train, target, output=output, **options))  # noqa: B023
+        score = model.evaluate(test, top=int(metric.partition("@")[2] or 1)).metrics[metric]
+        print_row(f"`{task}`", model.settings["backbone"], score, stages(model.predictor), f"{seconds / 60:.0f}")
 
 
 if __name__ == "__main__":

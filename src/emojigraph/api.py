@@ -121,6 +121,8 @@ def train(
     backbone: str | None = None,
     frozen: bool = False,
     emoji_tokens: bool = True,
+    ranker: str | None = None,
+    tune: int = 0,
     corpus: Source | None = None,
     embeddings: "Embeddings | PathLike | None" = None,
     test: Source | None = None,
@@ -142,7 +144,7 @@ def train(
     """
     require("train")
     from emojigraph.models import model
-    from emojigraph.models.settings import Settings
+    from emojigraph.models.settings import BUILT_IN, Settings
     from emojigraph.models.targets import choose_target
     from emojigraph.pretraining.embeddings import as_embeddings
     from emojigraph.pretraining.recipes import recipe_named
@@ -165,13 +167,16 @@ def train(
         seed,
         device,
         text,
-        preset or ("accurate" if backbone or frozen else "fast"),
+        preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
         backbone,
         frozen,
         emoji_tokens,
+        ranker,
+        tune,
+        replies=bool((table.joined("reply") != "").any()),
     )
     if settings.preset == "accurate":
-        require("transformers")
+        require("tagger" if backbone == BUILT_IN else "transformers")
     tables = [
         None if other is None else table_of(other, text and IfPresent(text), encoding) for other in (corpus, test)
     ]
@@ -181,14 +186,15 @@ def train(
 
     data = dataset.prepare(table, settings, *tables)
     log.info('Reading the posts in "%s", and predicting %s', table.roles["text"], data.target.describe())
-    settings = training.with_backbone(settings, data)
+    settings = training.settled(settings, data)
     vectors = training.vectors_for(data, settings, given, corpus is not None, destination)
     trained, findings = training.train(data, settings, vectors, destination)
     trained = replace(trained, report=render(trained, findings, table))
     for note in findings.notes:
         log.warning("%s", note)
     log.info("Held out: %s", findings.held_out)
-    log.info("A majority guess scores %.3f. %s", findings.majority.score.value, emoji_verdict(findings))
+    guess = "Ranking by frequency" if trained.target.ranked else "A majority guess"
+    log.info("%s scores %.3f. %s", guess, findings.majority.score.value, emoji_verdict(findings))
     if destination:
         trained.save(destination)
     return trained

@@ -56,6 +56,17 @@ def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
     return sparse.csr_array((np.ones(len(kept), np.float32), kept, starts), (len(offsets) - 1, width))
 
 
+def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
+    """For each row of a matrix, the greatest of the `values` of its columns. NaN is passed over, and marks none."""
+    maxima = np.full((matrix.shape[0], *values.shape[1:]), np.nan, values.dtype)
+    lengths = np.diff(matrix.indptr)
+    rows = np.flatnonzero(lengths)
+    for place in range(int(lengths.max(initial=0))):
+        rows = rows[lengths[rows] > place]
+        maxima[rows] = np.fmax(maxima[rows], values[matrix.indices[matrix.indptr[rows] + place]])
+    return maxima
+
+
 @contextmanager
 def bulk_allocation() -> Iterator[None]:
     """Pause the cycle collector while a list or a dict is made for each post. It would take most of the time."""

@@ -5,6 +5,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "train": ("torch", "sklearn", "vaderSentiment"),
     "tagger": ("textblob",),
+    "boosting": ("lightgbm", "gensim", "optuna"),
     "transformers": ("torch", "sklearn", "transformers", "textblob"),
 }
 

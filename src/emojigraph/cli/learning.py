@@ -26,6 +26,11 @@ def train(
         str | None, Option(metavar="NAME", help="The accurate preset's transformer. Default: by the posts' language.")
     ] = None,
     frozen: Annotated[bool, Option("--frozen", help="Use the backbone as it is, with no fine-tuning.")] = False,
+    ranker: Annotated[
+        str | None,
+        Option(metavar="pointwise|pairwise|lightgbm", help="One transformer ranker. Default: what measures best."),
+    ] = None,
+    tune: Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")] = 0,
     with_columns: Annotated[
         list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")
     ] = None,
@@ -54,6 +59,8 @@ def train(
         preset=preset,
         backbone=backbone,
         frozen=frozen,
+        ranker=ranker,
+        tune=tune,
         corpus=corpus or None,
         embeddings=embeddings,
         test=test,

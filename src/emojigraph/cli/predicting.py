@@ -12,6 +12,8 @@ from emojigraph.progress import log
 if TYPE_CHECKING:
     from emojigraph.models.model import Model
 
+Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
+
 
 def _load(name: str, device: str | None) -> "Model":
     from emojigraph.models.model import Model, load
@@ -26,7 +28,7 @@ def predict(
     name: ModelName,
     files: FilesOrInput = None,
     output: Results = None,
-    top: Annotated[int, Option(min=1, metavar="N", help="How many categories a ranking shows.")] = 6,
+    top: Top = 6,
     text: Text = None,
     encoding: Encoding = None,
     device: Device = None,
@@ -42,7 +44,7 @@ def predict(
     if empty := table.rows.filter(table.texts.str.strip_chars() == "").to_list():
         log.warning("There is no text in %s, so the result there is only a guess.", name_rows(empty))
     if output:
-        results.write(results.beside(table.original, model.predict_frame(table, top)), output)
+        results.write_predictions(table.original, model.predict_frame(table, top), output)
     elif to_terminal():
         shown = table.take(slice(TERMINAL_ROWS))
         rows = zip(shown.rows, model.predict(shown, top), shown.texts, strict=True)
@@ -62,6 +64,7 @@ def evaluate(
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="The true values, if named unlike in training.")
     ] = None,
+    top: Top = 6,
     text: Text = None,
     encoding: Encoding = None,
     device: Device = None,
@@ -73,13 +76,14 @@ def evaluate(
     table = posts_from(files, text or model.text_column, encoding)
     if errors:
         results.write(model.mistakes(table, target), errors)
-    scores = model.evaluate(table, target)
+    scores = model.evaluate(table, target, top)
     for note in scores.notes:
         log.warning("%s", note)
     if as_json:
         return print_json(scores.to_dict())
     print(f"{scores.rows:,} rows", end="\n\n")
-    print_table(["metric", "score", "from", "to"], [(n, s.value, s.low, s.high) for n, s in scores.metrics.items()])
+    rows = [(name, s.value, s.low, s.high, scores.by_frequency[name].value) for name, s in scores.metrics.items()]
+    print_table(["metric", "score", "from", "to", "by frequency"], rows)
     print()
     print_table(
         ["class", *next(iter(scores.classes.values()))], [(n, *row.values()) for n, row in scores.classes.items()]

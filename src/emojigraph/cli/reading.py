@@ -1,5 +1,6 @@
 """Commands that show how files and posts are read."""
 
+from operator import methodcaller
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -41,6 +42,10 @@ def tokenize(
         Literal["keep", "remove", "translate"] | None,
         Option(help="Write each post back as text, with its emojis so treated."),
     ] = None,
+    lower: Annotated[bool, Option("--lower", help="Write each post back in lower case.")] = False,
+    placeholders: Annotated[
+        bool, Option("--placeholders", help="Write each post back with <user>, <number>, <url> and single spaces.")
+    ] = False,
     lexicon: LexiconFile = None,
     text: Text = None,
     encoding: Encoding = None,
@@ -53,18 +58,20 @@ def tokenize(
 
     table = posts_from(files, text, encoding)
     posts = api.tokenize(table, lexicon=lexicon)
+    rewrites = bool(emojis or lower or placeholders)
+    render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders)
     if not output and not to_terminal():
         fields = {"row": table.rows.to_list(), "emojis": posts.emojis, "hashtags": posts.hashtags}
-        if emojis:
-            fields["text"] = [post.render(emojis) for post in posts]
+        if rewrites:
+            fields["text"] = list(map(render, posts))
         records = (encode(dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True))
         pairs = zip(records, posts.token_json(), strict=True)
         return print_encoded(f'{record[:-1]}, "tokens": {tokens}}}' for record, tokens in pairs)
     shown = posts if output else posts[:TERMINAL_ROWS]
     lists = {"tokens": shown.strings, "emojis": shown.emojis, "hashtags": shown.hashtags}
     frame = pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))
-    if emojis:
-        frame = frame.with_columns(rewritten=pl.Series([post.render(emojis) for post in shown], dtype=pl.String))
+    if rewrites:
+        frame = frame.with_columns(rewritten=pl.Series(list(map(render, shown)), dtype=pl.String))
     if output:
         results.write(results.beside(table.original, frame), output)
     else:

@@ -1,5 +1,6 @@
 """What a block of features is, and what it is computed from."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Protocol, Self
@@ -11,7 +12,9 @@ from scipy import sparse
 from emojigraph.arrays import Floats, Ints
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
-from emojigraph.text.terms import Terms
+from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.terms import Terms, terms_of
 
 Factors = list["sparse.csr_array | Floats"]
 """Matrices whose product has a row per post and a column per feature.
@@ -28,21 +31,38 @@ class Inputs:
     columns: pl.DataFrame | None = None
     """The other columns that the user allowed."""
     texts: pl.Series | None = None
-    """The posts as written, for a transformer."""
+    """The posts as written, for a transformer. Where there are `replies`, it leaves them out."""
+    replies: "Inputs | None" = None
+    """The replies on their own. `terms` holds them too, after the post's text."""
     emojis_hidden: bool = False
     """Whether the emojis, which `terms` then lacks, must be taken out of `texts` too."""
     encoded: Floats | None = None
     """A transformer's vector for each post."""
+
+    @classmethod
+    def of(cls, tables: Sequence[Table], lexicon: Lexicon, with_replies: bool) -> "Inputs":
+        def joined(*roles: str) -> pl.Series:
+            parts = [table.joined(*roles) for table in tables]
+            return parts[0] if len(parts) == 1 else pl.concat(parts)
+
+        texts = joined("title", "text", "reply")
+        if not with_replies:
+            return cls(terms_of(texts, lexicon), texts=texts)
+        replies = cls(terms_of(joined("reply"), lexicon), texts=joined("reply"))
+        return cls(terms_of(texts, lexicon), texts=joined("title", "text"), replies=replies)
 
     def __len__(self) -> int:
         return len(self.terms)
 
     def take(self, rows: Ints) -> "Inputs":
         by_row = {name: getattr(self, name) for name in ("columns", "texts", "encoded")}
-        return replace(self, terms=self.terms.take(rows), **{n: v[rows] for n, v in by_row.items() if v is not None})
+        taken = {name: values[rows] for name, values in by_row.items() if values is not None}
+        replies = None if self.replies is None else self.replies.take(rows)
+        return replace(self, terms=self.terms.take(rows), replies=replies, **taken)
 
     def without_emojis(self) -> "Inputs":
-        return replace(self, terms=self.terms.without_emojis, emojis_hidden=True)
+        replies = None if self.replies is None else self.replies.without_emojis()
+        return replace(self, terms=self.terms.without_emojis, replies=replies, emojis_hidden=True)
 
     @cached_property
     def present(self) -> sparse.csr_array:

@@ -3,12 +3,13 @@
 from emojigraph.features.backbone_head import BackboneHead
 from emojigraph.features.block import Block
 from emojigraph.features.columns import Columns
-from emojigraph.features.correlation import Correlation
+from emojigraph.features.correlation import Correlation, StrongestCue
 from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.features.encoded import Encoded
 from emojigraph.features.lexicons import Lexicons
-from emojigraph.features.ngrams import Characters, Pairs, Triples, Words
+from emojigraph.features.ngrams import Characters, Keywords, Pairs, Triples, Words
 from emojigraph.features.parts_of_speech import PartsOfSpeech
+from emojigraph.features.replies import ReplyHead, ReplyWords
 from emojigraph.features.sentiment import Sentiment
 from emojigraph.features.style import Style
 
@@ -23,8 +24,18 @@ TEXT_BLOCKS: dict[str, type[Block]] = {
     "lexicons": Lexicons,
     "correlation": Correlation,
     "parts_of_speech": PartsOfSpeech,
+    "keywords": Keywords,
+    "strongest_cue": StrongestCue,
 }
-BLOCKS: dict[str, type[Block]] = TEXT_BLOCKS | {"columns": Columns, "backbone_head": BackboneHead, "encoded": Encoded}
+REPLY_BLOCKS: dict[str, type[Block]] = {"reply_words": ReplyWords, "reply_head": ReplyHead}
+BLOCKS: dict[str, type[Block]] = (
+    TEXT_BLOCKS | REPLY_BLOCKS | {"columns": Columns, "backbone_head": BackboneHead, "encoded": Encoded}
+)
 
 DEFAULT_BLOCKS = ("words", "pairs", "characters", "emoji_head", "sentiment", "style", "correlation")
-PRESET_BLOCKS = {"fast": DEFAULT_BLOCKS, "accurate": tuple(TEXT_BLOCKS)}
+PRESET_BLOCKS = {"fast": DEFAULT_BLOCKS, "accurate": (*DEFAULT_BLOCKS, "triples", "lexicons", "parts_of_speech")}
+
+
+def preset_blocks(preset: str, task: str) -> tuple[str, ...]:
+    blocks = PRESET_BLOCKS[preset]
+    return ("keywords", *blocks[1:], "strongest_cue") if task == "ranking" else blocks

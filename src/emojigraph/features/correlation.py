@@ -4,8 +4,9 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy import sparse
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, row_maxima
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
@@ -21,15 +22,15 @@ def _degrees(by_class: Floats, prior: Floats) -> Floats:
     return ((by_class - posts * prior) / (posts + _PRIOR_POSTS) * (posts > 1.5)).astype(np.float32)
 
 
-def _scaled(sums: Floats, inputs: Inputs) -> Floats:
-    return sums / np.sqrt(np.diff(inputs.present.indptr) + 1, dtype=np.float32)[:, None]
-
-
 @dataclass(frozen=True, eq=False)
 class Correlation:
     index: Index
     degrees: Floats
     """A row for each key of the index, and one of zeros."""
+
+    @staticmethod
+    def pool(present: sparse.csr_array, degrees: Floats) -> Floats:
+        return (present @ degrees) / np.sqrt(np.diff(present.indptr) + 1, dtype=np.float32)[:, None]
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
@@ -39,14 +40,14 @@ class Correlation:
         fold_of = (inputs.terms.fingerprints() >> 32) % _FOLDS  # copies of a text share a fold
         for fold in range(_FOLDS):
             rows = np.flatnonzero(fold_of == fold)
-            sums[rows] = present[rows] @ _degrees(by_class - present[rows].T @ targets[rows], prior)
+            sums[rows] = cls.pool(present[rows], _degrees(by_class - present[rows].T @ targets[rows], prior))
         seen = np.flatnonzero(by_class.sum(1) > 1.5)
         keys, firsts = np.unique(inputs.terms.hashes[seen], return_index=True)
         degrees = np.pad(_degrees(by_class[seen[firsts]], prior), ((0, 1), (0, 0)))
-        return cls(Index(keys), degrees), [_scaled(sums, inputs)]
+        return cls(Index(keys), degrees), [sums]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [_scaled(inputs.present @ self.degrees[self.index.find(inputs.terms.hashes)], inputs)]
+        return [self.pool(inputs.present, self.degrees[self.index.find(inputs.terms.hashes)])]
 
     def state(self) -> State:
         return State({}, {"keys": self.index.keys, "degrees": self.degrees})
@@ -54,3 +55,11 @@ class Correlation:
     @classmethod
     def restore(cls, state: State) -> Self:
         return cls(Index(state.arrays["keys"]), state.arrays["degrees"])
+
+
+class StrongestCue(Correlation):
+    """For each class, the highest degree among a post's terms."""
+
+    @staticmethod
+    def pool(present: sparse.csr_array, degrees: Floats) -> Floats:
+        return np.fmax(row_maxima(present, degrees), 0)

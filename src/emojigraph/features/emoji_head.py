@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats, unit
+from emojigraph.arrays import Floats
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
@@ -28,14 +28,9 @@ class EmojiHead:
     mean: Floats
     spread: Floats
 
-    @staticmethod
-    def _vectors(inputs: Inputs, vectors: Embeddings) -> Floats:
-        # At length one, since fifty emojis do not make a post fifty times as joyful.
-        return np.hstack([vectors.text.encode(inputs.terms), unit(vectors.emoji_sums(inputs.terms))])
-
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        values = cls._vectors(inputs, vectors)
+        values = vectors.of_terms(inputs.terms)
         centred, width = values - values.mean(0), vectors.text.width
         spread = head_matrix(centred[:, :width], vectors.bridge, vectors)
         # The fewer the labels, the more the pre-trained vectors must carry beside the n-grams.
@@ -43,7 +38,7 @@ class EmojiHead:
         return cls(values.mean(0), spread), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [self._vectors(inputs, vectors) - self.mean, self.spread]
+        return [vectors.of_terms(inputs.terms) - self.mean, self.spread]
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""

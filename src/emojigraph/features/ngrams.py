@@ -29,6 +29,8 @@ class NGrams:
     PER_TERM: ClassVar[bool]
     """Whether `grams` has a row for each distinct term, rather than for each post."""
     LENGTH: ClassVar[float]
+    LEAST_SQUARES: ClassVar[float] = 1
+    """A post whose rarities' squares sum to less is scaled as if they summed to this."""
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
@@ -68,7 +70,7 @@ class NGrams:
         return [sparse.csr_array((scales, present.indices, present.indptr), present.shape), matrix]
 
     def _scales(self, squares: Floats) -> Floats:
-        return self.LENGTH / np.sqrt(np.maximum(squares, 1), dtype=np.float32)
+        return self.LENGTH / np.sqrt(np.maximum(squares, self.LEAST_SQUARES), dtype=np.float32)
 
     def state(self) -> State:
         weights = np.stack([self.rarity, self.boost]).astype(np.float16)
@@ -103,6 +105,12 @@ class Words(NGrams):
     @staticmethod
     def grams(terms: Terms) -> Grams:
         return Grams(terms.hashes, np.arange(len(terms.names) + 1))
+
+
+class Keywords(Words):
+    """The same, but a word counts as much among thirty as among three, since it alone can name a category."""
+
+    LENGTH, LEAST_SQUARES = 1.3, 1100
 
 
 class Pairs(NGrams):

@@ -15,7 +15,7 @@ from emojigraph.models.splits import Groups, folds
 from emojigraph.models.targets import Target, choose_target
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.terms import Terms
 
 _LEAST_ROWS = 10
 _PARTS = 5  # one is held out
@@ -56,6 +56,10 @@ class Dataset:
 
 def prepare(table: Table, settings: Settings, corpus: Table | None = None, test: Table | None = None) -> Dataset:
     target = choose_target(table, settings.target, settings.task)
+    if (settings.ranker or settings.tune) and not target.ranked:
+        raise InputError(
+            f'--ranker and --tune need lists of categories. To rank "{target.column}", add --task ranking.'
+        )
     values, rows, notes = target.values_in(table, settings.lexicon)
     if len(rows) < _LEAST_ROWS:
         raise InputError(f"{table.source} has {len(rows)} row(s) to learn from. Training needs at least {_LEAST_ROWS}.")
@@ -68,9 +72,8 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
         notes += [f"{test.source}: {note}" for note in test_notes]
     unlabelled = [table.take(np.setdiff1d(np.arange(len(table)), rows)), *([] if corpus is None else [corpus])]
 
-    texts = pl.concat([part.texts for part in labelled + unlabelled])
-    terms = terms_of(texts, settings.lexicon)
-    visible = target.visible(Inputs(terms, texts=texts))
+    whole = Inputs.of(labelled + unlabelled, settings.lexicon, settings.replies)
+    terms, visible = whole.terms, target.visible(whole)
     # A model of who wrote a post cannot be scored on authors that it never saw.
     authors = None if target.role == "author" else pl.concat([part.authors for part in labelled + unlabelled])
     everyone = Groups.of(visible.terms.fingerprints(), authors)

@@ -164,10 +164,14 @@ def calibrated(scores: Floats, targets: Floats) -> tuple[float, float]:
 
 
 def log_loss(scores: Floats, targets: Floats) -> float:
+    return float(row_losses(scores, targets).mean())
+
+
+def row_losses(scores: Floats, targets: Floats) -> Floats:
     # As in Platt's scaling, a few rows cannot prove certainty: one row's worth of doubt is spread over all.
     doubt = 1 / (len(targets) + 2)
     softened = (1 - doubt) * targets + doubt * targets.mean(1, keepdims=True)
-    return float(-(softened * np.log(softmax(scores) + 1e-30)).sum() / len(targets))
+    return -(softened * np.log(softmax(scores) + 1e-30)).sum(1)
 
 
 def _smooth_f1(scores: Floats, targets: Floats) -> float:

@@ -86,3 +86,10 @@ def ranking_scores(truth: Flags, scores: Floats, k: int) -> dict[str, Floats]:
         f"recall@{k}": hits.sum(1) / wanted,
         "precision@1": hits[:, 0].astype(float),
     }
+
+
+def class_precisions(truth: Flags, scores: Floats) -> Floats:
+    """Each class's average precision when the rows are sorted by its score. A class with no scores gets zero."""
+    hits = np.take_along_axis(truth[:, : scores.shape[1]], top(scores.T, len(scores)).T, 0)
+    precisions = (hits * hits.cumsum(0) / np.arange(1, len(hits) + 1)[:, None]).sum(0)
+    return ratio(np.pad(precisions, (0, truth.shape[1] - scores.shape[1])), truth.sum(0))

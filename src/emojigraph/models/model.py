@@ -1,7 +1,7 @@
 """A trained model: what users predict with, evaluate and save."""
 
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -22,7 +22,6 @@ from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.roles import IfPresent
 from emojigraph.tables.sources import Source, as_posts, as_table, is_one_post
 from emojigraph.tables.table import Table
-from emojigraph.text.terms import terms_of
 
 KIND = "model"
 REPORT = "report.html"
@@ -71,9 +70,8 @@ class Model:
         names = self.settings["columns"]
         if missing := [name for name in names if not table.has(name)]:
             raise InputError(f'The model was trained --with "{missing[0]}", and the posts have no such column. Add it.')
-        texts = table.texts
-        inputs = Inputs(terms_of(texts, self.embeddings.lexicon), table.select(names) if names else None, texts)
-        return self.target.visible(inputs)
+        inputs = Inputs.of([table], self.embeddings.lexicon, self.settings["replies"])
+        return self.target.visible(replace(inputs, columns=table.select(names)) if names else inputs)
 
     def _batches(self, table: Table) -> Iterator[Inputs]:
         if len(table) <= _BATCH:
@@ -106,6 +104,7 @@ class Model:
         return predictions[0] if is_one_post(posts) else predictions
 
     def _ranking(self, probabilities: Floats, count: int) -> tuple[list[list[str]], list[list[float]]]:
+        _check_top(count)
         best = metrics.top(probabilities, count)
         return np.array(self.classes, object)[best].tolist(), np.take_along_axis(probabilities, best, 1).tolist()
 
@@ -124,8 +123,12 @@ class Model:
         values, rows, notes = self.target.values_in(table, self.embeddings.lexicon, target)
         return table.take(rows), values, notes
 
-    def evaluate(self, posts: Source, target: str | None = None) -> Evaluation:
-        """Scores, with intervals, on posts that have the target's column. `target` names it, if it was renamed."""
+    def evaluate(self, posts: Source, target: str | None = None, top: int = TOP) -> Evaluation:
+        """Scores, with intervals, on posts that have the target's column.
+
+        `target` names that column, if it was renamed. A ranking is scored on its first `top` categories.
+        """
+        _check_top(top)
         table, values, notes = self._labelled(posts, target)
         truth, classes = self.target.truth(values)
         if unknown := classes[len(self.classes) :]:
@@ -133,8 +136,9 @@ class Model:
         inputs = self._inputs(table)
         if seen := int(self.embeddings.have_seen(inputs.terms).sum()):
             notes.append(f"The model learned from at least {seen:,} of these posts, which flatters its score.")
-        answers = Answers(truth, classes, Groups.of(inputs.terms.fingerprints(), table.authors), self.target.ranked)
-        return answers.evaluate(self.predictor.scores(inputs, self.embeddings), notes)
+        groups = Groups.of(inputs.terms.fingerprints(), table.authors)
+        answers = Answers(truth, classes, groups, self.target.ranked, top)
+        return answers.evaluate(self.predictor.scores(inputs, self.embeddings), self.target.shares, notes)
 
     def mistakes(self, posts: Source, target: str | None = None) -> pl.DataFrame:
         """The rows that the model gets wrong, the most confident first."""
@@ -162,13 +166,23 @@ class Model:
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
 
 
+def _check_top(top: int) -> None:
+    if top < 1:
+        raise InputError(f"top must be 1 or more, not {top}.")
+
+
 def _restore_predictor(state: State, device: str | None) -> Scorer:
-    if "vote" not in state.settings:
+    if "blocks" in state.settings:
         return Predictor.restore(state)
-    require("transformers")
+    require("train")
     from emojigraph.models.accurate.vote import Vote
 
-    return Vote.restore(state, device)
+    if "vote" in state.settings:
+        return Vote.restore(state, device)
+    require("boosting")
+    from emojigraph.models.accurate.booster import Booster
+
+    return Booster.restore(state, device)
 
 
 def load(path: PathLike, device: str | None = None) -> Model | Embeddings:

@@ -38,6 +38,8 @@ class Target:
     classes: tuple[str, ...] = ()
     cuts: tuple[float, ...] = ()
     """For popularity: the least count of each band after the first."""
+    shares: tuple[float, ...] = ()
+    """The share of those rows that have each class."""
 
     @property
     def ranked(self) -> bool:
@@ -77,6 +79,11 @@ class Target:
 
     def learn(self, values: pl.Series) -> "Target":
         """This target with the classes of some training rows."""
+        target = self._with_classes(values)
+        shares = target.truth(values)[0].mean(0)[: len(target.classes)]
+        return replace(target, shares=tuple(shares.round(6).tolist()))
+
+    def _with_classes(self, values: pl.Series) -> "Target":
         if self.task == "emoji":
             return replace(self, classes=_common(values))
         if self.task == "popularity":
@@ -124,7 +131,8 @@ class Target:
 
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Target":
-        return replace(cls(**saved), classes=tuple(saved["classes"]), cuts=tuple(saved["cuts"]))
+        tuples: dict[str, Any] = {name: tuple(saved[name]) for name in ("classes", "cuts", "shares")}
+        return cls(**saved | tuples)
 
 
 def _fold(label: str) -> str:

@@ -7,6 +7,7 @@ import numpy as np
 
 from emojigraph.arrays import Floats, Ints
 from emojigraph.errors import InputError
+from emojigraph.features.blocks import preset_blocks
 from emojigraph.models.accurate.languages import default_backbone
 from emojigraph.models.associations import Associations, associate
 from emojigraph.models.dataset import Dataset
@@ -70,6 +71,8 @@ def train(data: Dataset, settings: Settings, vectors: Embeddings, destination: P
 
         learner = AccurateLearner(settings, vectors, choice, destination)
         predictor = learner.fit(examples)
+        if data.split == "file":
+            predictor = learner.extend(examples, np.setdiff1d(np.arange(len(examples)), learner.taught))
         scores["vote"] = predictor.scores(unseen, vectors)
     findings = _examine(data, examples, scores)
 
@@ -88,8 +91,9 @@ def train(data: Dataset, settings: Settings, vectors: Embeddings, destination: P
     return Model(target, vectors, predictor, saved, findings.held_out), findings
 
 
-def with_backbone(settings: Settings, data: Dataset) -> Settings:
-    """The settings, with the accurate preset's backbone named."""
+def settled(settings: Settings, data: Dataset) -> Settings:
+    """The settings, with the blocks and the accurate preset's backbone named."""
+    settings = replace(settings, blocks=settings.blocks or preset_blocks(settings.preset, data.target.task))
     if settings.preset != "accurate" or settings.backbone:
         return settings
     name, language = default_backbone(data.inputs.terms.take(data.train))
@@ -116,8 +120,9 @@ def vectors_for(
 def _examine(data: Dataset, examples: Examples, scores: dict[str, Floats]) -> Findings:
     """`scores` has the held-out rows' under the feature model, the same with no emojis, and any vote."""
     answers, own = data.answers(data.scored_target, data.held), "vote" if "vote" in scores else "features"
-    held_out = answers.evaluate(scores[own], [])
-    scores = scores | {"majority": np.tile(examples.targets.mean(0), (len(data.held), 1))}
+    shares = (examples.targets > 0).mean(0)
+    held_out = answers.evaluate(scores[own], shares.tolist(), [])
+    scores = scores | {"majority": np.tile(shares, (len(data.held), 1))}
     draws = {name: answers.draws(values)[next(iter(held_out.metrics))] for name, values in scores.items()}
 
     def compared(better: str, other: str) -> Comparison:

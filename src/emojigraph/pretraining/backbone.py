@@ -2,14 +2,17 @@
 
 import hashlib
 from collections.abc import Iterator, Sequence
+from itertools import chain, groupby
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional as F
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, offsets_of
 from emojigraph.errors import InputError
 from emojigraph.pretraining import devices
 from emojigraph.progress import Progress, log
@@ -57,30 +60,44 @@ def identity(name: str, model: Any) -> str:
     return digest.hexdigest()
 
 
-def token_rows(tokenizer: Any, config: Any, texts: list[str], first_emoji: int | None = None) -> list[Row]:
-    """Each text's token ids. A text that is too long keeps its start, and its emoji tokens: ids from `first_emoji` on.
+def token_rows(
+    tokenizer: Any, config: Any, texts: list[str], first_emoji: int | None = None, replies: list[str] | None = None
+) -> list[Row]:
+    """The token ids of each text, or of each text and its reply as a pair.
 
-    `tokenizer` is one of the `tokenizers` library.
+    A part that is too long keeps its start, and its emoji tokens: ids from `first_emoji` on. `tokenizer` is one of the
+    `tokenizers` library.
     """
     limit = min(MAX_TOKENS, getattr(config, "max_position_embeddings", MAX_TOKENS + 2) - 2)
     tokenizer.no_truncation()
     tokenizer.no_padding()
-    rows, cut = [], 0
-    for encoding in tokenizer.encode_batch(texts):
-        row = encoding.ids or [0]
-        if len(row) > limit:
-            closing = row[-1:] * encoding.special_tokens_mask[-1]
-            late = row[limit * 3 // 4 :]
-            emojis = list(dict.fromkeys(i for i in late if first_emoji is not None and i >= first_emoji))[
-                : limit // 4 - 1
-            ]
-            row, cut = row[: limit - len(emojis) - len(closing)] + emojis + closing, cut + 1
-        rows.append(row)
-    if cut:
+    # A decoder's tokenizer puts nothing between the two.
+    gap = "" if tokenizer.num_special_tokens_to_add(True) > tokenizer.num_special_tokens_to_add(False) else "\n> "
+    pairs = texts if replies is None else [(text, gap + reply) for text, reply in zip(texts, replies, strict=True)]
+    encodings = tokenizer.encode_batch(pairs)
+    if cut := sum(len(encoding) > limit for encoding in encodings):
         log.warning(
-            "Truncated %s of %s posts to %d tokens. Their emojis still count.", f"{cut:,}", f"{len(rows):,}", limit
+            "Truncated %s of %s posts to %d tokens. Their emojis still count.", f"{cut:,}", f"{len(texts):,}", limit
         )
-    return rows
+    return [_shortened(each, limit, first_emoji) if len(each) > limit else each.ids or [0] for each in encodings]
+
+
+def _shortened(encoding: Any, limit: int, first_emoji: int | None) -> Row:
+    """A text and its reply each keep half of the room, and whatever the other leaves."""
+    runs = groupby(
+        zip(encoding.special_tokens_mask, encoding.sequence_ids, encoding.ids, strict=True), itemgetter(0, 1)
+    )
+    parts = [(special, [token for *_, token in run]) for (special, _), run in runs]
+    lengths = [len(ids) for special, ids in parts if not special]
+    room, row = limit - len(encoding) + sum(lengths), []
+    for special, ids in parts:
+        most = max(room // 2, room - sum(lengths) + len(ids))
+        if not special and len(ids) > most:
+            late = (i for i in ids[most * 3 // 4 :] if first_emoji is not None and i >= first_emoji)
+            emojis = list(dict.fromkeys(late))[: most // 4]
+            ids = ids[: most - len(emojis)] + emojis
+        row += ids
+    return row
 
 
 def length_batches(rows: Sequence[Row]) -> Iterator[list[int]]:
@@ -102,9 +119,14 @@ def padded(rows: Sequence[Row], device: torch.device) -> tuple[Tensor, Tensor]:
     return torch.from_numpy(ids).to(device), torch.from_numpy(mask).to(device)
 
 
-def mean_pool(model: Any, embedded: Tensor, mask: Tensor) -> Tensor:
+def mean_pool(model: Any, ids: Tensor, embedded: Tensor, mask: Tensor) -> Tensor:
     """(batch, width): the mean of the last layer over each row's real tokens."""
-    hidden = model(inputs_embeds=embedded, attention_mask=mask.long()).last_hidden_state.float()
+    given = {"inputs_embeds": embedded, "attention_mask": mask.long()}
+    if getattr(model.config, "type_vocab_size", 0) > 1:
+        # BERT tells a reply by its segment, which starts after the first of the separators that also end each row.
+        separators = (ids == ids.gather(1, mask.sum(1, keepdim=True) - 1)).long()
+        given["token_type_ids"] = (separators.cumsum(1) > separators).long()
+    hidden = model(**given).last_hidden_state.float()
     return (hidden * mask.unsqueeze(-1)).sum(1) / mask.sum(1, keepdim=True)
 
 
@@ -115,11 +137,23 @@ def encode_rows(model: Any, rows: Sequence[Row]) -> Floats:
     progress, done = Progress("Encoding tokens", sum(map(len, rows))), 0
     for batch in length_batches(rows):
         ids, mask = padded([rows[i] for i in batch], model.device)
-        pooled = mean_pool(model, embeddings(ids), mask).cpu().numpy()
+        pooled = mean_pool(model, ids, embeddings(ids), mask).cpu().numpy()
         vectors = vectors if done else np.zeros((len(rows), pooled.shape[1]), np.float32)
         vectors[batch] = pooled
         progress.at(done := done + int(mask.sum()))
     return vectors
+
+
+@torch.no_grad()
+def input_embeddings(tokenizer: Any, model: Any, words: list[str]) -> Floats:
+    """For each word, the sum of its tokens' input embeddings."""
+    rows = [each.ids for each in tokenizer.encode_batch([f" {word}" for word in words], add_special_tokens=False)]
+    ids, starts = np.fromiter(chain.from_iterable(rows), np.int64), offsets_of(list(map(len, rows)))[:-1]
+    table = model.get_input_embeddings().weight
+    sums = F.embedding_bag(
+        torch.from_numpy(ids).to(table.device), table, torch.from_numpy(starts).to(table.device), mode="sum"
+    )
+    return sums.float().cpu().numpy()
 
 
 class Backbone:
@@ -132,6 +166,10 @@ class Backbone:
         self._tokenizer, self._model = tokenizer.backend_tokenizer, model.to(device, dtype).eval()
         self._cache = repr((self.identity, self._tokenizer.to_str(), MAX_TOKENS, dtype))
 
-    def encode(self, texts: list[str]) -> Floats:
-        rows = dict(zip(texts, token_rows(self._tokenizer, self._model.config, texts), strict=True))
-        return cached(self._cache, texts, lambda new: encode_rows(self._model, [rows[text] for text in new]))
+    def encode(self, texts: list[str], replies: list[str] | None = None) -> Floats:
+        keys = texts if replies is None else list(map("\0".join, zip(texts, replies, strict=True)))
+        rows = dict(zip(keys, token_rows(self._tokenizer, self._model.config, texts, replies=replies), strict=True))
+        return cached(self._cache, keys, lambda new: encode_rows(self._model, [rows[key] for key in new]))
+
+    def word_vectors(self, words: list[str]) -> Floats:
+        return input_embeddings(self._tokenizer, self._model, words)

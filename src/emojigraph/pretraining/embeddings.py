@@ -102,7 +102,10 @@ class Embeddings:
 
     def embed(self, posts: Source) -> Floats:
         """A row for each post: its text vector, then the sum of its emoji vectors, each of length one or zero."""
-        terms = terms_of(as_posts(posts).texts, self.lexicon)
+        return self.of_terms(terms_of(as_posts(posts).texts, self.lexicon))
+
+    def of_terms(self, terms: Terms) -> Floats:
+        # At length one, since fifty emojis do not make a post fifty times as joyful.
         return np.hstack([self.text.encode(terms), unit(self.emoji_sums(terms))])
 
     def _name(self, token: str) -> tuple[str, bool]:

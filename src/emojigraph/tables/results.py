@@ -45,6 +45,17 @@ def write(frame: pl.DataFrame, destination: PathLike) -> None:
             _guarded(_flat(frame)).write_csv(path, include_bom=True, separator="," if suffix == ".csv" else "\t")
 
 
+def write_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destination: PathLike) -> None:
+    """The input's columns and the predictions. A ranking in JSON Lines takes the EmotionGIF challenge's form."""
+    if "categories" in predictions.columns and Path(destination).suffix.lower() == ".jsonl":
+        kept = beside(
+            original.drop("categories", strict=False), original.select(pl.col("^categories$").name.suffix("_original"))
+        )
+        write(kept.with_columns(predictions["categories"]), destination)
+    else:
+        write(beside(original, predictions), destination)
+
+
 def write_vectors(original: pl.DataFrame, vectors: Floats, destination: PathLike) -> None:
     """An array for .npy; else the input's columns and a `vector`, which a spreadsheet gets as a column per number."""
     suffix = Path(destination).suffix.lower()

@@ -29,13 +29,16 @@ def names_a_file(value: Any) -> bool:
 
 
 def is_one_post(source: Source) -> bool:
+    """A string that is no path, or one record, such as `{"text": …, "reply": …}`."""
+    if isinstance(source, dict):
+        return not any(isinstance(value, list | tuple) for name, value in source.items() if name == "text")
     return isinstance(source, str) and not names_a_file(source)
 
 
 def as_posts(source: Source, text: str | None = None) -> Table:
     """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
     if is_one_post(source):
-        return _from_strings([source])
+        return _from_strings([source]) if isinstance(source, str) else as_table([source], text)
     if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
         return _from_strings(list(source))
     return as_table(source, text)
@@ -43,7 +46,7 @@ def as_posts(source: Source, text: str | None = None) -> Table:
 
 def texts_of(source: Source) -> pl.Series:
     """The texts of `as_posts`. One post skips the table, which would take longer than tokenizing it."""
-    return as_series([source]) if is_one_post(source) else as_posts(source).texts
+    return as_series([source]) if isinstance(source, str) and is_one_post(source) else as_posts(source).texts
 
 
 def _from_strings(posts: list[Any]) -> Table:

@@ -33,9 +33,13 @@ class Table:
     @property
     def texts(self) -> pl.Series:
         """Each post's title, text and reply, on lines of their own."""
-        parts = [role for role in ("title", "text", "reply") if role in self.roles]
-        if parts == ["text"]:
-            return self.parsed["text"]
+        return self.joined("title", "text", "reply")
+
+    def joined(self, *roles: str) -> pl.Series:
+        """The texts of some roles, on lines of their own. A role that the table lacks is empty."""
+        parts = [role for role in roles if role in self.roles]
+        if len(parts) < 2:
+            return self.parsed[parts[0]] if parts else pl.repeat("", len(self), dtype=pl.String, eager=True)
         joined = pl.concat_str([pl.col(part).replace("", None) for part in parts], separator="\n", ignore_nulls=True)
         return self.parsed.select(joined.fill_null("").alias("text")).to_series()
 

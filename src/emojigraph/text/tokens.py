@@ -33,6 +33,7 @@ class Kind(IntEnum):
 
 _KIND_NAMES = [kind.name.lower() for kind in Kind]
 _EMOJI_KINDS = frozenset(_KIND_NAMES[: Kind.WORD])
+_PLACEHOLDERS = {"mention": "<user>", "number": "<number>", "url": "<url>"}
 
 
 class Token(NamedTuple):
@@ -72,8 +73,17 @@ class Post:
     def words(self) -> list[str]:
         return [token.text for token in self.tokens if token.kind == "word"]
 
-    def render(self, emojis: Literal["keep", "remove", "translate"] = "keep") -> str:
-        """The post's text, with its emojis kept, removed, or translated to words in the post's language."""
+    def render(
+        self,
+        emojis: Literal["keep", "remove", "translate"] = "keep",
+        *,
+        lower: bool = False,
+        placeholders: bool = False,
+    ) -> str:
+        """The post's text, with its emojis kept, removed, or translated to words in the post's language.
+
+        `lower` puts it in lower case. `placeholders` writes `<user>`, `<number>` and `<url>`, and single spaces.
+        """
         if emojis not in ("keep", "remove", "translate"):
             raise InputError(f'emojis must be "keep", "remove" or "translate", not "{emojis}".')
         language = "zh" if is_chinese("".join(self.words + self.hashtags)) else "en"
@@ -84,6 +94,11 @@ class Post:
             part = token.text
             if changed:
                 part = in_words(token.form, self.lexicon, language) if emojis == "translate" else ""
+            elif placeholders:
+                part = _PLACEHOLDERS.get(token.kind, part)
+            # Case is part of a link, and of a face such as `:D`.
+            if lower and (changed or token.kind in ("word", "hashtag", "mention", "number")):
+                part = part.lower()
             seam = seam or changed
             if not part:
                 continue
@@ -93,7 +108,7 @@ class Post:
                 parts.append(" ")
             parts.append(part)
             seam = changed
-        return "".join(parts)
+        return " ".join("".join(parts).split()) if placeholders else "".join(parts)
 
 
 @dataclass(frozen=True, repr=False, eq=False)

@@ -1,4 +1,4 @@
-"""The two kinds of transformer in an accurate model, and the text that each is shown."""
+"""What gives a post its vector in an accurate model, and the text that a transformer is shown."""
 
 import json
 from collections.abc import Callable
@@ -8,15 +8,17 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import Tokenizer
 
 from emojigraph.arrays import Floats
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
+from emojigraph.models.settings import BUILT_IN
 from emojigraph.pretraining import devices
-from emojigraph.pretraining.backbone import Backbone, Row, encode_rows, token_rows
+from emojigraph.pretraining.backbone import Backbone, Row, encode_rows, input_embeddings, token_rows
+from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.text.meanings import counted_as, in_words
+from emojigraph.text.terms import terms_of
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
@@ -37,14 +39,32 @@ def shown(inputs: Inputs, spell: Callable[[str], str]) -> list[str]:
     return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
 
 
+class BuiltInEncoder:
+    """The pre-trained text vectors, which need no download."""
+
+    def encode(self, inputs: Inputs, vectors: Embeddings) -> Floats:
+        parts = [inputs] if inputs.replies is None else [inputs, inputs.replies]
+        return np.hstack([vectors.text.encode(part.terms) for part in parts])
+
+    def word_vectors(self, words: list[str], vectors: Embeddings) -> Floats:
+        return vectors.text.encode(terms_of(words, vectors.lexicon))
+
+    def state(self) -> State:
+        return State({"frozen": True, "name": BUILT_IN})
+
+
 @dataclass(frozen=True, eq=False)
 class FrozenEncoder:
     """A backbone as published. As in the graph paper it reads only the words, and the head adds the emojis."""
 
     backbone: Backbone
 
-    def encode(self, inputs: Inputs) -> Floats:
-        return self.backbone.encode(shown(inputs, lambda _: " "))
+    def encode(self, inputs: Inputs, vectors: Embeddings) -> Floats:
+        replies = None if inputs.replies is None else shown(inputs.replies, lambda _: " ")
+        return self.backbone.encode(shown(inputs, lambda _: " "), replies)
+
+    def word_vectors(self, words: list[str], vectors: Embeddings) -> Floats:
+        return self.backbone.word_vectors(words)
 
     def state(self) -> State:
         return State({"frozen": True, "name": self.backbone.name, "identity": self.backbone.identity})
@@ -54,7 +74,8 @@ class FrozenEncoder:
 class TunedEncoder:
     """A backbone with emoji tokens, whose weights are the model's own."""
 
-    tokenizer: Tokenizer
+    tokenizer: Any
+    """One of the `tokenizers` library."""
     model: Any
     first_emoji: int
     """The id of the first token that was added."""
@@ -69,14 +90,18 @@ class TunedEncoder:
             # An emoji with no token of its own is read by its name.
             return emoji if self.tokenizer.token_to_id(emoji) is not None else f" {in_words(form, lexicon)} "
 
-        return token_rows(self.tokenizer, self.model.config, shown(inputs, spell), self.first_emoji)
+        replies = None if inputs.replies is None else shown(inputs.replies, spell)
+        return token_rows(self.tokenizer, self.model.config, shown(inputs, spell), self.first_emoji, replies)
 
     @cached_property
     def _quick(self) -> Any:
         return devices.for_inference(self.model)
 
-    def encode(self, inputs: Inputs) -> Floats:
+    def encode(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         return encode_rows(self._quick, self.rows(inputs))
+
+    def word_vectors(self, words: list[str], vectors: Embeddings) -> Floats:
+        return input_embeddings(self.tokenizer, self.model, words)
 
     def state(self) -> State:
         arrays = {f"weights.{name}": value.detach().cpu().numpy() for name, value in self.model.state_dict().items()}
@@ -92,21 +117,25 @@ class TunedEncoder:
         return State(settings, arrays | {"tokenizer": pack_strings([self.tokenizer.to_str()])})
 
 
-Encoder = FrozenEncoder | TunedEncoder
+Encoder = BuiltInEncoder | FrozenEncoder | TunedEncoder
 
 
 def restore_encoder(state: State, device: torch.device) -> Encoder:
     saved = state.settings
+    if saved.get("name") == BUILT_IN:
+        return BuiltInEncoder()
+    require("transformers")
     if saved["frozen"]:
         backbone = Backbone(saved["name"], device)
         if backbone.identity != saved["identity"]:
             raise InputError(f'The backbone "{saved["name"]}" has changed since this model was trained. Train again.')
         return FrozenEncoder(backbone)
+    import tokenizers
     import transformers
 
     model = transformers.AutoModel.from_config(
         transformers.AutoConfig.for_model(**saved["config"]), dtype=torch.float32
     )
     model.load_state_dict({name: torch.from_numpy(value) for name, value in state.part("weights").arrays.items()})
-    tokenizer = Tokenizer.from_str(unpack_strings(state.arrays["tokenizer"])[0])
+    tokenizer = tokenizers.Tokenizer.from_str(unpack_strings(state.arrays["tokenizer"])[0])
     return TunedEncoder(tokenizer, model.to(device).eval(), saved["first_emoji"])

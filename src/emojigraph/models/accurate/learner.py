@@ -1,19 +1,25 @@
-"""Fit the accurate preset: the three systems of the emoji prediction paper, and their vote."""
+"""Fit the accurate preset: the emoji prediction paper's three systems and their vote, then any LightGBM ranker."""
 
 from dataclasses import replace
+from functools import reduce
+from operator import matmul
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.optimize import minimize
 
 from emojigraph.arrays import Floats, Ints
+from emojigraph.errors import require
+from emojigraph.features.backbone_head import BackboneHead
 from emojigraph.features.encoded import Encoded
-from emojigraph.models.accurate.encoders import Encoder, FrozenEncoder, TunedEncoder
+from emojigraph.models.accurate.encoders import BuiltInEncoder, Encoder, FrozenEncoder, TunedEncoder
+from emojigraph.models.accurate.heads import fit_head
 from emojigraph.models.accurate.tuning import Tuner
 from emojigraph.models.accurate.vote import Vote
 from emojigraph.models.fitting import Choice, Examples, best_prior, calibrated, choose, fit, log_loss
-from emojigraph.models.predictor import Predictor
-from emojigraph.models.settings import Settings
+from emojigraph.models.predictor import Predictor, Scorer
+from emojigraph.models.settings import BUILT_IN, Settings
 from emojigraph.models.splits import folds
 from emojigraph.pretraining import devices
 from emojigraph.pretraining.backbone import Backbone, load_backbone, located
@@ -22,9 +28,14 @@ from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.pretraining.emoji_tokens import add_emoji_tokens
 from emojigraph.progress import log
 
+if TYPE_CHECKING:
+    from emojigraph.models.accurate.booster import Booster
+
 MEMBERS = ("features", "neural", "combined")
 
 _DEV_ROWS = 2000  # or a tenth of the rows, if that is fewer
+_TREE_ROWS = 6000  # or a fifth, where LightGBM is asked for: the dev rows are all that it learns from
+_LOSSES = {None: "softmax", "pointwise": "pointwise", "pairwise": "pairwise", "lightgbm": "pairwise"}
 _LEAST_SHARE = 0.05
 
 
@@ -33,44 +44,65 @@ class AccurateLearner:
 
     def __init__(self, settings: Settings, vectors: Embeddings, choice: Choice, destination: Path | None) -> None:
         self._settings, self._vectors, self._destination = settings, vectors, destination
+        self._loss = _LOSSES[settings.ranker]
         # The vote weighs members that treat all classes alike, and applies the class weighting once, at the end.
         self._choices = dict.fromkeys(MEMBERS, replace(choice, prior=0.0))
         self._tuner: Tuner | None = None
+        self._booster: Booster | None = None
         self.taught: Ints = np.zeros(0, np.int64)
-        """The rows of `fit`'s examples that the transformer learned from; the others were its dev rows."""
+        """The rows of `fit`'s examples that the members learned from; the others were their dev rows."""
+        self.alone: dict[str, Vote] = {}
+        """Each member as a model of its own."""
         self.checkpoint = Checkpoint(None, "")
 
-    def fit(self, examples: Examples) -> Vote:
-        settings, parts = self._settings, max(10, len(examples) // _DEV_ROWS)
-        everything = np.arange(len(examples))
+    def fit(self, examples: Examples) -> Scorer:
+        settings, everything = self._settings, np.arange(len(examples))
+        if boosts := examples.ranked and settings.ranker in (None, "lightgbm"):
+            require("boosting")
+        parts = (
+            max(5, len(examples) // _TREE_ROWS)
+            if settings.ranker == "lightgbm"
+            else max(10, len(examples) // _DEV_ROWS)
+        )
         pairs = folds(examples.groups, examples.targets.argmax(1), parts, settings.seed)
         self.taught, kept_back = pairs[0] if pairs else (everything, everything)
-        train, dev = examples.take(self.taught), examples.take(kept_back)
-        encoder = self._encoder(train, dev)
-        members = self._members(encoder, train, MEMBERS)
-        inputs = replace(dev.inputs, encoded=encoder.encode(dev.inputs))
-        scores = np.stack([member.scores(inputs, self._vectors) for member in members.values()], 2)
-        targets = dev.targets * train.class_weights
-        weights = _vote_weights(scores, targets)
-        losses = ", ".join(f"{name} {calibrated(scores[..., i], targets)[0]:.3f}" for i, name in enumerate(MEMBERS))
-        log.info("Dev loss: %s, vote %.3f", losses, log_loss(scores @ weights, targets))
-        self._weights = {name: round(float(weight), 3) for name, weight in zip(MEMBERS, weights, strict=True) if weight}
-        log.info("Vote: %s", ", ".join(f"{name} {weight:.2f}" for name, weight in self._weights.items()))
-        self._prior = best_prior(scores @ weights, dev.targets, train.class_weights)
-        self._fitted = self._vote(encoder, members, train)
-        return self._fitted
+        self._encoder = self._tuned(examples.take(self.taught), examples.take(kept_back))
+        train, self._dev = self._encoded(examples.take(self.taught)), self._encoded(examples.take(kept_back))
+        names = ("neural",) if settings.ranker else MEMBERS
+        for name in names if self._loss == "softmax" and not self._tuner else ():
+            if name != "features":
+                self._choices[name] = replace(
+                    choose(train, self._vectors, self._blocks(name), settings.seed), prior=0.0
+                )
+        members = {name: self._member(name, train) for name in names}
+        self.alone = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
+        self._weights, self._prior = self._weighed(members, train, tell=True)
+        vote = self._vote(members, self._weights, self._prior, train)
+        if boosts:
+            from emojigraph.models.accurate.booster import Booster
 
-    def extend(self, examples: Examples, new: Ints) -> Vote:
-        """The vote's members fitted on all rows, of which the transformer has yet to see `new`."""
-        encoder = self._fitted.encoder
-        if encoder and self._tuner:
+            booster, helps = Booster.fit(vote, train, self._dev, self._vectors, settings.tune, settings.seed)
+            self._booster = booster if helps or settings.ranker else None
+            log.info("The ranking ends with %s", "LightGBM" if self._booster else "the vote: LightGBM added too little")
+        return self._booster or _trimmed(vote)
+
+    def extend(self, examples: Examples, new: Ints) -> Scorer:
+        """The same stages fitted on all rows, of which the transformer has yet to see `new`."""
+        needs_encoder = self._booster or list(self._weights) != ["features"]
+        if needs_encoder and self._tuner:
             self._tuner.absorb(examples.take(new))
-            encoder = self._tuner.finished()
-        return self._vote(encoder, self._members(encoder, examples, tuple(self._weights)), examples)
+            self._encoder = self._tuner.finished()
+        if self._booster or "combined" in self._weights or (needs_encoder and not self._tuner):
+            examples = self._encoded(examples)
+        members = {name: self._member(name, examples) for name in self._weights}
+        vote = self._vote(members, self._weights, self._prior, examples)
+        return self._booster.over(vote, examples, self._vectors) if self._booster else _trimmed(vote)
 
-    def _encoder(self, train: Examples, dev: Examples) -> Encoder:
+    def _tuned(self, train: Examples, dev: Examples) -> Encoder:
         settings, device = self._settings, devices.choose(self._settings.device)
         assert settings.backbone
+        if settings.backbone == BUILT_IN:
+            return BuiltInEncoder()
         if settings.frozen:
             return FrozenEncoder(Backbone(settings.backbone, device))
         tokenizer, model = load_backbone(located(settings.backbone))
@@ -78,36 +110,53 @@ class AccurateLearner:
         if settings.emoji_tokens:
             add_emoji_tokens(tokenizer, model, self._vectors)
         encoder = TunedEncoder(tokenizer.backend_tokenizer, model.to(device), first_emoji)
-        self._tuner = Tuner(encoder, train.targets.shape[1], settings.seed)
+        self._tuner = Tuner(encoder, train.targets.shape[1], self._loss, settings.seed)
         self.checkpoint = self._tuner.fit(train, dev, self._destination)
         return self._tuner.finished()
 
-    def _members(self, encoder: Encoder | None, examples: Examples, names: tuple[str, ...]) -> dict[str, Predictor]:
-        blocks = {"features": self._settings.all_blocks, "combined": (*self._settings.all_blocks, "backbone_head")}
-        if not self._tuner:
-            blocks["neural"] = ("backbone_head",)
-        if encoder and any("backbone_head" in blocks.get(name, ()) for name in names):
-            examples = replace(examples, inputs=replace(examples.inputs, encoded=encoder.encode(examples.inputs)))
-        if not self._tuner and names == MEMBERS:
-            for name in ("neural", "combined"):
-                self._choices[name] = replace(
-                    choose(examples, self._vectors, blocks[name], self._settings.seed), prior=0.0
-                )
-        members = {}
-        for name in names:
-            if name in blocks:
-                members[name] = fit(examples, self._vectors, blocks[name], self._choices[name])
-            elif self._tuner:
-                weight, bias = self._tuner.head()
-                members[name] = Predictor(
-                    {"encoded": Encoded()}, {"encoded": weight.astype(np.float16).astype(np.float32)}, bias
-                )
-        return members
+    def _encoded(self, examples: Examples) -> Examples:
+        encoded = self._encoder.encode(examples.inputs, self._vectors)
+        return replace(examples, inputs=replace(examples.inputs, encoded=encoded))
 
-    def _vote(self, encoder: Encoder | None, members: dict[str, Predictor], examples: Examples) -> Vote:
-        bias = (-self._prior * np.log(examples.class_weights)).astype(np.float32)
-        voters = {name: members[name] for name in self._weights}
-        return Vote(None if list(voters) == ["features"] else encoder, voters, self._weights, bias)
+    def _blocks(self, name: str) -> tuple[str, ...]:
+        return (
+            *(() if name == "neural" else self._settings.all_blocks),
+            *(() if name == "features" else ["backbone_head"]),
+        )
+
+    def _member(self, name: str, examples: Examples) -> Predictor:
+        if name == "neural" and self._tuner:
+            weight, bias = self._tuner.head.linear()
+            return Predictor({"encoded": Encoded()}, {"encoded": weight}, bias)
+        if self._loss == "softmax":
+            return fit(examples, self._vectors, self._blocks(name), self._choices[name])
+        block, factors = BackboneHead.fit(examples.inputs, examples.targets, self._vectors)
+        dev = reduce(matmul, block.transform(self._dev.inputs, self._vectors)), self._dev.targets
+        weight, bias = fit_head((reduce(matmul, factors), examples.targets), dev, self._loss, self._settings.seed)
+        return Predictor({"backbone_head": block}, {"backbone_head": weight}, bias)
+
+    def _weighed(
+        self, members: dict[str, Predictor], train: Examples, tell: bool = False
+    ) -> tuple[dict[str, float], float]:
+        """The weights of the members that get a say, and the class weighting, both from the dev rows."""
+        dev = self._dev
+        scores = np.stack([member.scores(dev.inputs, self._vectors) for member in members.values()], 2)
+        targets = dev.targets * train.class_weights
+        found = _vote_weights(scores, targets)
+        weights = {name: round(float(weight), 3) for name, weight in zip(members, found, strict=True) if weight}
+        if tell:
+            losses = ", ".join(f"{name} {calibrated(scores[..., i], targets)[0]:.3f}" for i, name in enumerate(members))
+            log.info("Dev loss: %s, vote %.3f", losses, log_loss(scores @ found, targets))
+            log.info("Vote: %s", ", ".join(f"{name} {weight:.2f}" for name, weight in weights.items()))
+        return weights, best_prior(scores @ found, dev.targets, train.class_weights)
+
+    def _vote(self, members: dict[str, Predictor], weights: dict[str, float], prior: float, examples: Examples) -> Vote:
+        bias = (-prior * np.log(examples.class_weights)).astype(np.float32)
+        return Vote(self._encoder, {name: members[name] for name in weights}, weights, bias)
+
+
+def _trimmed(vote: Vote) -> Vote:
+    return replace(vote, encoder=None) if list(vote.members) == ["features"] else vote
 
 
 def _vote_weights(scores: Floats, targets: Floats) -> Floats:

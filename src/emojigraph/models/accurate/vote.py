@@ -21,11 +21,16 @@ class Vote:
     weights: dict[str, float]
     bias: Floats
 
+    def encoded(self, inputs: Inputs, vectors: Embeddings) -> Inputs:
+        """The inputs with the encoder's vectors, which several stages can then share."""
+        if self.encoder and inputs.encoded is None:
+            return replace(inputs, encoded=self.encoder.encode(inputs, vectors))
+        return inputs
+
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         if not len(inputs):
             return np.zeros((0, len(self.bias)), np.float32)
-        if self.encoder:
-            inputs = replace(inputs, encoded=self.encoder.encode(inputs))
+        inputs = self.encoded(inputs, vectors)
         return sum(
             (self.weights[name] * member.scores(inputs, vectors) for name, member in self.members.items()), self.bias
         )
