@@ -8,7 +8,7 @@ from shared import parser, print_header, print_row, timed, yardstick
 
 import emojigraph as eg
 
-POSTS, TRIAL_POSTS = 600, 64
+POSTS, TRIAL_POSTS = 400, 64
 
 
 def pipeline_for(encoder, dtype):
@@ -25,11 +25,13 @@ def main():
     arguments.add_argument("model", help="a folder kept by accurate.py")
     arguments = arguments.parse_args()
     texts = yardstick(arguments.shared).load("sentiment_en")[1]["text"].head(POSTS).to_list()
-    model = eg.load(arguments.model, device="cpu")
-    model.predict(texts[:TRIAL_POSTS])
-    ours = len(texts) / timed(lambda: model.predict(texts))[1]
-    print_header("Predictor", "Posts/s", "emojigraph is")
-    print_row("emojigraph", f"{ours:.0f}", "1.0x")
+    rates, test = {}, yardstick(arguments.shared).load("sentiment_en")[1]
+    for device in ("cpu-int8", "cpu"):
+        model = eg.load(arguments.model, device=device)
+        model.predict(texts[:TRIAL_POSTS])
+        rates[device] = len(texts) / timed(lambda: model.predict(texts))[1]  # noqa: B023
+        print(f"{device}: {rates[device]:.0f} posts/s, and weighted F1 {model.evaluate(test)['weighted_f1']:.4f}")
+    print_header("Predictor", "Posts/s", *(f"{device} is" for device in rates))
     for name, dtype in (("`pipeline`, as it comes", torch.float32), ("`pipeline` in bf16", torch.bfloat16)):
         pipeline = pipeline_for(model.predictor.encoder, dtype)
 
@@ -38,7 +40,7 @@ def main():
 
         size = min((1, 4, 8, 32), key=lambda size: seconds(texts[:TRIAL_POSTS], size))
         rate = len(texts) / seconds(texts, size)
-        print_row(f"{name}, batch {size}", f"{rate:.0f}", f"{ours / rate:.1f}x")
+        print_row(f"{name}, batch {size}", f"{rate:.0f}", *(f"{ours / rate:.1f}x" for ours in rates.values()))
 
 
 if __name__ == "__main__":

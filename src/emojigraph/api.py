@@ -173,13 +173,11 @@ def train(
         emoji_tokens,
         ranker,
         tune,
-        replies=bool((table.joined("reply") != "").any()),
+        replies=table.has_replies,
     )
     if settings.preset == "accurate":
         require("tagger" if backbone == BUILT_IN else "transformers")
-    tables = [
-        None if other is None else table_of(other, text and IfPresent(text), encoding) for other in (corpus, test)
-    ]
+    tables = _others([corpus, test], text, encoding)
 
     from emojigraph.models import dataset, training
     from emojigraph.reports.training import emoji_verdict, render
@@ -200,6 +198,61 @@ def train(
     return trained
 
 
+def study(
+    name: str,
+    posts: Source,
+    target: str | Sequence[str] | None = None,
+    *,
+    output: PathLike,
+    task: str | None = None,
+    runs: int = 5,
+    labels: str | int | Sequence[int | str] = "all",
+    backbone: str | Sequence[str] | None = None,
+    frozen: bool = False,
+    corpus: Source | None = None,
+    test: Source | None = None,
+    vectors: PathLike | None = None,
+    recipe: str = "paper",
+    steps: int | None = None,
+    tune: int = 0,
+    metric: str | None = None,
+    reference: str | None = None,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+    device: str | None = None,
+) -> pl.DataFrame:
+    """Run a paper's comparison, write `results.csv` and `report.html` in `output`, and return the table.
+
+    Finished runs are kept there too, so an interrupted study goes on when it is called again.
+    """
+    require("studies")
+    from emojigraph.models.dataset import prepare
+    from emojigraph.models.settings import BUILT_IN, Settings
+    from emojigraph.reports.study import render
+    from emojigraph.storage import files
+    from emojigraph.studies.study import conduct
+    from emojigraph.studies.variants import Options, label_counts
+    from emojigraph.tables.results import write
+
+    backbones, file = _names(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
+    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
+    folder, table = Path(output).expanduser(), table_of(posts, text, encoding)
+    results, report = (files.check_output(folder / file) for file in ("results.csv", "report.html"))
+    settings = Settings(None, task, lexicon=as_lexicon(lexicon), seed=seed, device=device, replies=table.has_replies)
+    others, targets = _others([corpus, test], text, encoding), [target] if isinstance(target, str | None) else target
+    sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
+    for data in sets:
+        log.info("Predicting %s", data.target.describe())
+        for note in data.notes:
+            log.warning("%s", note)
+    outcome = conduct(sets, settings, options, folder / "runs")
+    write(outcome.table, results, mark=False)
+    files.write_text(report, render(name, outcome, table, sets[0]))
+    return outcome.table
+
+
 def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
     """Give a Hugging Face tokenizer and model a token for every emoji and code, in place, and return the new tokens."""
     require("transformers")
@@ -207,6 +260,11 @@ def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike
     from emojigraph.pretraining.embeddings import as_embeddings
 
     return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
+
+
+def _others(sources: list[Source | None], text: str | None, encoding: str | None) -> list[Table | None]:
+    """Further files, which need not call the posts' column as the first one does."""
+    return [None if source is None else table_of(source, text and IfPresent(text), encoding) for source in sources]
 
 
 def _destination(output: PathLike | None, kind: str) -> Path | None:

@@ -6,6 +6,7 @@ _EXTRAS = {
     "train": ("torch", "sklearn", "vaderSentiment"),
     "tagger": ("textblob",),
     "boosting": ("lightgbm", "gensim", "optuna"),
+    "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm", "gensim"),
     "transformers": ("torch", "sklearn", "transformers", "textblob"),
 }
 

@@ -1,4 +1,5 @@
 import logging
+import platform
 import re
 import shutil
 
@@ -146,3 +147,11 @@ def test_the_command_trains_with_every_block_and_predicts(run, bert, tmp_path):
     assert "Vote: " in run("train", tmp_path / "posts.csv", *options, "--preset", "accurate").err
     assert '"label": "topic 0"' in run("predict", tmp_path / "model", stdin=POSTS["text"][0].encode()).out
     assert "with no transformer" in (tmp_path / "model/report.html").read_text("utf-8")
+
+
+@pytest.mark.skipif(platform.machine().lower() not in ("x86_64", "amd64"), reason="int8 needs an x86 processor")
+def test_int8_predicts_nearly_the_same_whatever_the_batch(bert, tmp_path):
+    exact = accurate(POSTS, "topic", bert, output=tmp_path / "model").probabilities(PROBES)
+    quick = eg.load(tmp_path / "model", device="cpu-int8")
+    together, alone = quick.probabilities(PROBES), np.vstack([quick.probabilities([text]) for text in PROBES])
+    assert 0 < np.abs(together - exact).max() < 0.05 and np.abs(together - alone).max() < 0.02

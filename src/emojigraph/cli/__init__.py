@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from emojigraph.cli import learning, predicting, reading, vectors
+from emojigraph.cli import learning, predicting, reading, studying, vectors
 from emojigraph.errors import InputError
 from emojigraph.progress import log
 
@@ -23,6 +23,7 @@ for command in (
     vectors.embed,
     vectors.similar,
     vectors.export,
+    studying.study,
 ):
     app.command()(command)
 

@@ -5,7 +5,20 @@ from typing import Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import Device, Encoding, Files, Folder, LexiconFile, RecipeName, Seed, Text
+from emojigraph.cli.options import (
+    Corpus,
+    Device,
+    Encoding,
+    Files,
+    Folder,
+    LexiconFile,
+    RecipeName,
+    Seed,
+    Task,
+    Test,
+    Text,
+    Tune,
+)
 
 
 def train(
@@ -14,10 +27,7 @@ def train(
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")
     ] = None,
-    task: Annotated[
-        str | None,
-        Option(metavar="label|popularity|ranking|emoji", help="Default: follows from the target. emoji needs none."),
-    ] = None,
+    task: Task = None,
     preset: Annotated[
         str | None,
         Option(metavar="fast|accurate", help="accurate adds a transformer, and takes minutes. Default: fast."),
@@ -30,17 +40,15 @@ def train(
         str | None,
         Option(metavar="pointwise|pairwise|lightgbm", help="One transformer ranker. Default: what measures best."),
     ] = None,
-    tune: Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")] = 0,
+    tune: Tune = 0,
     with_columns: Annotated[
         list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")
     ] = None,
-    corpus: Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")] = None,
+    corpus: Corpus = None,
     embeddings: Annotated[
         str | None, Option(metavar="VECTORS", help="Use these vectors instead of pre-training.")
     ] = None,
-    test: Annotated[
-        Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")
-    ] = None,
+    test: Test = None,
     recipe: RecipeName = "default",
     lexicon: LexiconFile = None,
     text: Text = None,

@@ -2,6 +2,7 @@
 
 import os
 import sys
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
@@ -24,9 +25,18 @@ VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written 
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds the posts.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, such as gb18030.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same input and seed give the same result.")]
-Device = Annotated[str | None, Option(metavar="NAME", help="cpu or cuda. Default: the best present.")]
+Device = Annotated[
+    str | None, Option(metavar="NAME", help="cpu or cuda, or to predict, cpu-int8. Default: the best present.")
+]
 RecipeName = Annotated[str, Option(metavar="default|paper", help="The pre-training settings.")]
 LexiconFile = Annotated[str | None, Option(metavar="FILE", help="Your own slang and emoji codes, one a line.")]
+Task = Annotated[
+    str | None,
+    Option(metavar="label|popularity|ranking|emoji", help="Default: follows from the target. emoji needs none."),
+]
+Corpus = Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")]
+Test = Annotated[Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")]
+Tune = Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Results = Annotated[
@@ -38,8 +48,6 @@ Results = Annotated[
 
 
 def posts_from(files: list[str] | None, text: str | None, encoding: str | None) -> "Table":
-    from pathlib import Path
-
     from emojigraph.api import table_of
     from emojigraph.tables.formats import decode, from_lines
     from emojigraph.tables.roles import IfPresent

@@ -34,6 +34,10 @@ class Dataset:
     """The rows of the training file, on which the final model is fitted: with a test file, just `train`."""
     for_graph: Terms
     """The training rows and the unlabelled posts, less any that share a text or an author with a held-out row."""
+    texts: pl.Series
+    """Every post as written: the labelled ones, and then the unlabelled."""
+    graph_rows: Ints
+    """Which of them `for_graph` holds."""
     split: str
     """How the held-out rows were set apart: "file", "author" or "text"."""
     notes: list[str]
@@ -98,10 +102,11 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
         notes.append(f"Kept {barred.sum():,} unlabelled post(s) out of the graph: their text or author is held out.")
     # Where emojis are the labels, a labelled post's own would teach its text vector the answer.
     answers = np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids] & visible.emojis_hidden
-    for_graph = terms.keep(~answers).take(np.append(train, extra[~barred]))
+    graph_rows, texts = np.append(train, extra[~barred]), pl.concat([part.texts for part in labelled + unlabelled])
+    for_graph = terms.keep(~answers).take(graph_rows)
     columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
     inputs = replace(visible.take(known), columns=columns if settings.columns else None)
-    return Dataset(target, inputs, values, groups, train, held, own, for_graph, split, notes)
+    return Dataset(target, inputs, values, groups, train, held, own, for_graph, texts, graph_rows, split, notes)
 
 
 def _hold_out(groups: Groups, strata: Ints, seed: int, source: str) -> tuple[Ints, Ints]:

@@ -84,16 +84,19 @@ class Answers:
         sums = resampled_sums(np.column_stack([*by_row.values(), np.ones(len(scores))]), units)
         return dict(zip(by_row, (sums[:, :-1] / sums[:, -1:]).T, strict=True))
 
-    def evaluate(self, scores: Floats, shares: Sequence[float], notes: list[str]) -> Evaluation:
-        """`shares` are the classes' frequencies in training."""
+    def _picked(self, scores: Floats) -> Floats:
         picked = np.zeros(self.truth.shape, np.float32)
         np.put_along_axis(picked, top(scores, self.top if self.ranked else 1), 1, 1)
-        right, true, predicted = (picked * self.truth).sum(0), self.truth.sum(0), picked.sum(0)
-        parts = {
-            "precision": ratio(right, predicted),
-            "recall": ratio(right, true),
-            "f1": ratio(2 * right, true + predicted),
-        }
+        return picked
+
+    def by_class(self, scores: Floats) -> dict[str, Floats]:
+        picked = self._picked(scores)
+        right, true, said = (picked * self.truth).sum(0), self.truth.sum(0), picked.sum(0)
+        return {"precision": ratio(right, said), "recall": ratio(right, true), "f1": ratio(2 * right, true + said)}
+
+    def evaluate(self, scores: Floats, shares: Sequence[float], notes: list[str]) -> Evaluation:
+        """`shares` are the classes' frequencies in training."""
+        parts, true = self.by_class(scores), self.truth.sum(0)
         if self.ranked:
             parts["average_precision"] = class_precisions(self.truth, softmax(scores))
         by_class = {
@@ -102,7 +105,7 @@ class Answers:
         }
         if self._few_authors:
             notes = [*notes, "The scored rows have few authors, so the intervals leave out how authors differ."]
-        confusion = None if self.ranked else (self.truth.T @ picked).astype(int).tolist()
+        confusion = None if self.ranked else (self.truth.T @ self._picked(scores)).astype(int).tolist()
         by_frequency = self._scores(np.tile(shares, (len(scores), 1)))
         return Evaluation(len(scores), self._scores(scores), by_class, confusion, by_frequency, notes)
 

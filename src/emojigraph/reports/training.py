@@ -1,28 +1,14 @@
 """The report that `train` writes."""
 
-from pathlib import PurePath
-
 import numpy as np
-from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from emojigraph.models.model import Model
 from emojigraph.models.training import Findings
 from emojigraph.reports import plots
+from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
 
 _MAP_EMOJIS = 120
-
-_PAGES = Environment(
-    loader=PackageLoader("emojigraph.reports"),
-    autoescape=True,
-    undefined=StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
-_PAGES.filters.update(
-    count="{:,}".format, number="{:,.10g}".format, points=lambda share: f"{100 * share:+z.1f}", curve=plots.curve
-)
-_PAGES.tests["picture"] = plots.is_picture
 
 
 def emoji_verdict(findings: Findings) -> str:
@@ -47,11 +33,10 @@ def render(model: Model, findings: Findings, table: Table) -> str:
     data, vectors = findings.data, model.embeddings
     emojis = data.inputs.terms.take(data.own).emojis
     counts = emojis.post_counts()
-    common = [emojis.names[i] for i in np.lexsort((emojis.hashes, -counts))[:_MAP_EMOJIS] if counts[i]]
-    common = common or list(model.classes if model.target.task == "emoji" else ())
-    return _PAGES.get_template("training.html").render(
-        source=", ".join(PurePath(name).name for name in table.source.split(", ")),
-        table=table,
+    common = emojis.commonest_emojis(_MAP_EMOJIS) or list(model.classes if model.target.task == "emoji" else ())
+    return page(
+        "training.html",
+        table,
         model=model,
         findings=findings,
         data=data,
@@ -61,6 +46,4 @@ def render(model: Model, findings: Findings, table: Table) -> str:
         authors=table.parsed["author"].drop_nulls().n_unique() if "author" in table.roles else None,
         labels=plots.emoji_map(common, vectors.emoji_vectors(common)),
         record=vectors.record,
-        map_size=plots.MAP_SIZE,
-        curve_size=plots.CURVE_SIZE,
     )

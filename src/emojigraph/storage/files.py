@@ -70,3 +70,8 @@ def output(destination: PathLike) -> Iterator[Path]:
     # With no receipt, the only cost is that the next run asks for another name.
     with suppress(OSError), atomic(_receipt(path)) as part:
         part.write_text(digest(path), "ascii")
+
+
+def write_text(destination: PathLike, text: str) -> None:
+    with output(destination) as path:
+        path.write_text(text, "utf-8")

@@ -30,7 +30,8 @@ def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return original.hstack(results.rename(free).get_columns())
 
 
-def write(frame: pl.DataFrame, destination: PathLike) -> None:
+def write(frame: pl.DataFrame, destination: PathLike, mark: bool = True) -> None:
+    """`mark` starts a CSV file with the byte-order mark by which Excel knows that it is UTF-8."""
     check_results_path(destination)
     suffix = Path(destination).suffix.lower()
     with output(destination) as path:
@@ -41,8 +42,7 @@ def write(frame: pl.DataFrame, destination: PathLike) -> None:
         elif suffix == ".xlsx":
             _write_workbook(_flat(frame), path, destination)
         else:
-            # The mark at the start is how Excel knows that the file is UTF-8.
-            _guarded(_flat(frame)).write_csv(path, include_bom=True, separator="," if suffix == ".csv" else "\t")
+            _guarded(_flat(frame)).write_csv(path, include_bom=mark, separator="," if suffix == ".csv" else "\t")
 
 
 def write_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destination: PathLike) -> None:

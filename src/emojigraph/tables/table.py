@@ -44,6 +44,10 @@ class Table:
         return self.parsed.select(joined.fill_null("").alias("text")).to_series()
 
     @property
+    def has_replies(self) -> bool:
+        return bool((self.joined("reply") != "").any())
+
+    @property
     def authors(self) -> pl.Series:
         """Null where unknown."""
         return self.parsed.get_column("author", default=pl.repeat(None, len(self), dtype=pl.String, eager=True))

@@ -88,6 +88,10 @@ class Terms:
         """In how many posts each name stands."""
         return np.bincount(self.presence().indices, minlength=len(self.names))
 
+    def commonest_emojis(self, most: int) -> list[str]:
+        counts = self.emojis.post_counts()
+        return [self.names[i] for i in np.lexsort((self.hashes, -counts))[:most] if counts[i]]
+
     def joined(self) -> list[str]:
         """Each post's terms as a text again, with a hashtag as its words."""
         shown = self.keep((self.kinds != Kind.HASHTAG)[self.ids])

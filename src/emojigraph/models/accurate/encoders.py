@@ -13,7 +13,7 @@ from emojigraph.arrays import Floats
 from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
 from emojigraph.models.settings import BUILT_IN
-from emojigraph.pretraining import devices
+from emojigraph.pretraining import devices, int8
 from emojigraph.pretraining.backbone import Backbone, Row, encode_rows, input_embeddings, token_rows
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
@@ -79,6 +79,7 @@ class TunedEncoder:
     model: Any
     first_emoji: int
     """The id of the first token that was added."""
+    in_int8: bool = False
 
     def rows(self, inputs: Inputs) -> list[Row]:
         lexicon, has_emojis = inputs.terms.lexicon, self.tokenizer.get_vocab_size() > self.first_emoji
@@ -95,7 +96,7 @@ class TunedEncoder:
 
     @cached_property
     def _quick(self) -> Any:
-        return devices.for_inference(self.model)
+        return (int8.quantize if self.in_int8 else devices.for_inference)(self.model)
 
     def encode(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         return encode_rows(self._quick, self.rows(inputs))
@@ -120,8 +121,10 @@ class TunedEncoder:
 Encoder = BuiltInEncoder | FrozenEncoder | TunedEncoder
 
 
-def restore_encoder(state: State, device: torch.device) -> Encoder:
-    saved = state.settings
+def restore_encoder(state: State, device_name: str | None) -> Encoder:
+    """Only a fine-tuned transformer is ever quantized."""
+    saved, in_int8 = state.settings, device_name == int8.DEVICE
+    device = devices.choose("cpu" if in_int8 else device_name)
     if saved.get("name") == BUILT_IN:
         return BuiltInEncoder()
     require("transformers")
@@ -138,4 +141,4 @@ def restore_encoder(state: State, device: torch.device) -> Encoder:
     )
     model.load_state_dict({name: torch.from_numpy(value) for name, value in state.part("weights").arrays.items()})
     tokenizer = tokenizers.Tokenizer.from_str(unpack_strings(state.arrays["tokenizer"])[0])
-    return TunedEncoder(tokenizer, model.to(device).eval(), saved["first_emoji"])
+    return TunedEncoder(tokenizer, model.to(device).eval(), saved["first_emoji"], in_int8)

@@ -51,8 +51,8 @@ class AccurateLearner:
         self._booster: Booster | None = None
         self.taught: Ints = np.zeros(0, np.int64)
         """The rows of `fit`'s examples that the members learned from; the others were their dev rows."""
-        self.alone: dict[str, Vote] = {}
-        """Each member as a model of its own."""
+        self.stages: dict[str, Vote] = {}
+        """Each member as a model of its own, and the vote."""
         self.checkpoint = Checkpoint(None, "")
 
     def fit(self, examples: Examples) -> Scorer:
@@ -75,9 +75,9 @@ class AccurateLearner:
                     choose(train, self._vectors, self._blocks(name), settings.seed), prior=0.0
                 )
         members = {name: self._member(name, train) for name in names}
-        self.alone = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
+        self.stages = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
         self._weights, self._prior = self._weighed(members, train, tell=True)
-        vote = self._vote(members, self._weights, self._prior, train)
+        self.stages["vote"] = vote = self._vote(members, self._weights, self._prior, train)
         if boosts:
             from emojigraph.models.accurate.booster import Booster
 

@@ -20,6 +20,7 @@ from emojigraph.pretraining.checkpoint import Checkpoint, moments_of, restore_mo
 from emojigraph.progress import Progress, log
 
 _BATCH, _SORTED_BATCHES = 32, 30
+_PASS_TOKENS = 2048  # a batch of long posts goes through in parts, or it would need over 10 GB
 _RATE, _RATE_WIDTH = 7e-5, 768  # the top layer's; a narrower model takes a higher rate
 _LOWEST_SHARE = 0.2  # of that rate, for the bottom layer, whose knowledge is the most general
 _NEW_RATE = 1e-3  # for the head and the emoji embeddings, which have the most to learn
@@ -70,16 +71,22 @@ class Tuner(nn.Module):
     def _learned(self) -> dict[str, Tensor]:
         return {name: weights.detach() for name, weights in self.named_parameters() if weights.requires_grad}
 
-    def _step(self, rows: list[Row], targets: Floats, number: int, pace: float) -> None:
+    def _pooled(self, rows: list[Row]) -> Tensor:
         ids, mask = padded(rows, self.model.device)
         is_emoji, embedded = ids >= self._encoder.first_emoji, self.model.get_input_embeddings()(ids)
         if is_emoji.any():
             embedded[is_emoji] = F.embedding(ids[is_emoji] - self._encoder.first_emoji, self.emojis)
-        with torch.random.fork_rng([ids.device] if ids.is_cuda else []), devices.autocast(ids.device):
-            torch.manual_seed(self._seed << 24 | number)  # so that a resumed run drops the same units
-            pooled = mean_pool(self.model.train(), ids, embedded, mask)
+        with devices.autocast(ids.device):
+            return mean_pool(self.model.train(), ids, embedded, mask)
+
+    def _step(self, rows: list[Row], targets: Floats, number: int, pace: float) -> None:
+        device, random = self.model.device, np.random.default_rng([self._seed, number])
         targets = targets + self._smoothing * (targets.mean(1, keepdims=True) - targets)
-        (self.head(pooled, targets, np.random.default_rng([self._seed, number])) / _BATCH).backward()
+        parts = -(-len(rows) * max(map(len, rows)) // _PASS_TOKENS)
+        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+            torch.manual_seed(self._seed << 24 | number)  # so that a resumed run drops the same units
+            for part in np.array_split(np.arange(len(rows)), parts):
+                (self.head(self._pooled([rows[i] for i in part]), targets[part], random) / _BATCH).backward()
         nn.utils.clip_grad_norm_(self.parameters(), 1.0)
         for group, rate in zip(self._optimizer.param_groups, self._rates, strict=True):
             group["lr"] = rate * pace

@@ -8,7 +8,6 @@ from emojigraph.arrays import Floats
 from emojigraph.features.block import Inputs
 from emojigraph.models.accurate.encoders import Encoder, restore_encoder
 from emojigraph.models.predictor import Predictor
-from emojigraph.pretraining import devices
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
 
@@ -44,7 +43,7 @@ class Vote:
     @classmethod
     def restore(cls, state: State, device: str | None) -> "Vote":
         weights = state.settings["vote"]
-        encoder = restore_encoder(state.part("encoder"), devices.choose(device)) if state.settings["encoder"] else None
+        encoder = restore_encoder(state.part("encoder"), device) if state.settings["encoder"] else None
         return cls(
             encoder, {name: Predictor.restore(state.part(name)) for name in weights}, weights, state.arrays["bias"]
         )

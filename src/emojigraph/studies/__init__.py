@@ -1,0 +1,1 @@
+"""The papers' comparisons, as tables of settings over the pipeline."""

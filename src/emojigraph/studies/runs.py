@@ -1,0 +1,117 @@
+"""One run of a study: each variant's scores for the held-out rows, under one seed."""
+
+from collections.abc import Callable, Hashable
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+import numpy as np
+
+from emojigraph.arrays import Floats, Ints
+from emojigraph.features.block import Inputs
+from emojigraph.features.blocks import preset_blocks
+from emojigraph.models.accurate.learner import AccurateLearner
+from emojigraph.models.dataset import Dataset
+from emojigraph.models.fitting import Choice, Examples, choose, fit
+from emojigraph.models.settings import BUILT_IN, Settings
+from emojigraph.pretraining import devices
+from emojigraph.pretraining.backbone import Backbone
+from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.pretraining.run import pretrain
+from emojigraph.studies.baselines import Corpus, with_baseline
+from emojigraph.studies.classic import classify, post_vectors
+from emojigraph.studies.variants import Options, Variant
+from emojigraph.text.terms import Terms, terms_of
+
+Result = TypeVar("Result")
+
+
+class Run:
+    """It remembers what variants share, such as vectors and a fine-tuned transformer's scores."""
+
+    def __init__(self, settings: Settings, options: Options, folder: Path) -> None:
+        self._settings, self._options, self._folder = settings, options, folder
+        self._known: dict[Hashable, Any] = {}
+
+    def _once(self, key: Hashable, make: Callable[[], Result]) -> Result:
+        if key not in self._known:
+            self._known[key] = make()
+        return self._known[key]
+
+    def scores(self, data: Dataset, variant: Variant, labels: int | None) -> Floats:
+        """(held-out rows, classes)."""
+        seed = self._settings.seed
+        rows = np.sort(np.random.default_rng(seed).permutation(data.train)[:labels])
+        examples, held = data.examples(data.scored_target, rows), data.inputs.take(data.held)
+        if variant.classifier:
+            posts = self._once((data, variant.lexicons), partial(post_vectors, data, variant.lexicons, seed))
+            said = classify(variant.classifier, posts[rows], examples.targets.argmax(1), posts[data.held], seed)
+            return np.eye(examples.targets.shape[1], dtype=np.float32)[said]
+        vectors = self.vectors(data, variant)
+        if variant.stage:
+            key = (data, variant.backbone, variant.ranker, labels)
+            return self._once(key, partial(self._stages, data, variant, examples, held))[variant.stage]
+        examples, held = (
+            replace(examples, inputs=self._shown(data, variant, rows)),
+            self._shown(data, variant, data.held),
+        )
+        choice = self._choice(data, variant, examples, variant.tuned_as or variant.blocks)
+        return fit(examples, vectors, self._blocks(variant.blocks), choice).scores(held, vectors)
+
+    def _blocks(self, blocks: tuple[str, ...]) -> tuple[str, ...]:
+        return blocks if "backbone_head" in blocks else replace(self._settings, blocks=blocks).all_blocks
+
+    def _choice(self, data: Dataset, variant: Variant, examples: Examples, blocks: tuple[str, ...]) -> Choice:
+        vectors, shown = self.vectors(data, variant), variant.backbone if "backbone_head" in blocks else None
+        key = (data, vectors, shown, blocks, len(examples))
+        return self._once(key, partial(choose, examples, vectors, self._blocks(blocks), self._settings.seed))
+
+    def vectors(self, data: Dataset, variant: Variant) -> Embeddings:
+        assert variant.recipe
+        settings, terms = self._settings, data.for_graph
+        # With the emojis removed, they must not shape the text vectors either.
+        terms = terms.without_emojis if variant.emoji_vectors == "zeros" else terms
+        recipe = replace(variant.recipe, seed=settings.seed)
+        key = (terms.fingerprints().tobytes(), recipe)
+        vectors = self._once(key, partial(pretrain, terms, recipe, settings.device, self._folder / "vectors"))
+        if not variant.emoji_vectors:
+            return vectors
+
+        def encode(texts: list[str]) -> Floats:
+            return self._encode(variant.backbone, terms_of(texts, terms.lexicon), vectors)
+
+        emojis = list(dict.fromkeys(terms.names[i] for i in np.flatnonzero(terms.is_emoji)))
+        corpus = Corpus(terms, emojis, encode, settings.seed, self._options.vectors)
+        key_of_table = (data, vectors, variant.backbone, variant.emoji_vectors)
+        return self._once(key_of_table, partial(with_baseline, vectors, variant.emoji_vectors, corpus))
+
+    def _encode(self, backbone: str, terms: Terms, vectors: Embeddings) -> Floats:
+        """`h_t`. A transformer reads the same text as for the graph's post nodes, so its cache serves both."""
+        if backbone == BUILT_IN:
+            return vectors.text.encode(terms)
+        model = self._once(backbone, lambda: Backbone(backbone, devices.choose(self._settings.device)))
+        return model.encode(terms.without_emojis.joined())
+
+    def _shown(self, data: Dataset, variant: Variant, rows: Ints) -> Inputs:
+        inputs = data.inputs.take(rows)
+        if "backbone_head" in variant.blocks:
+            make = partial(self._encode, variant.backbone, data.inputs.terms, self.vectors(data, variant))
+            inputs = replace(
+                inputs,
+                encoded=(make() if variant.backbone == BUILT_IN else self._once((data, variant.backbone), make))[rows],
+            )
+        return inputs.without_emojis() if variant.hide_emojis else inputs
+
+    def _stages(self, data: Dataset, variant: Variant, examples: Examples, held: Inputs) -> dict[str, Floats]:
+        vectors, blocks = self.vectors(data, variant), preset_blocks("accurate", data.target.task)
+        settings = replace(self._settings, preset="accurate", blocks=blocks, backbone=variant.backbone)
+        tune = self._options.tune * (variant.ranker == "lightgbm")
+        settings = replace(settings, frozen=self._options.frozen, ranker=variant.ranker, tune=tune)
+        choice = Choice() if variant.ranker else self._choice(data, variant, examples, blocks)
+        learner = AccurateLearner(settings, vectors, choice, self._folder / "transformer")
+        stages = {"last": learner.fit(examples), **learner.stages}
+        held = learner.stages["vote"].encoded(held, vectors)
+        scores = {name: stage.scores(held, vectors) for name, stage in stages.items()}
+        learner.checkpoint.remove()
+        return scores

@@ -1,0 +1,118 @@
+"""Run a study, keeping each finished run on disk."""
+
+import hashlib
+import logging
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from functools import partial
+from importlib.metadata import version
+from itertools import product
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+from emojigraph.arrays import Floats
+from emojigraph.models.dataset import Dataset
+from emojigraph.models.settings import Settings
+from emojigraph.progress import Progress, log
+from emojigraph.storage.files import atomic, digest
+from emojigraph.studies.results import Measured, metric_for
+from emojigraph.studies.runs import Run
+from emojigraph.studies.variants import Options, Variant, variants_of
+
+_MAP_EMOJIS = 80
+
+
+@dataclass(frozen=True)
+class Outcome:
+    table: pl.DataFrame
+    emojis: list[str]
+    """The most used."""
+    vectors: dict[str, Floats]
+    """Their vectors in the first run, for each set that is compared."""
+
+
+def conduct(sets: list[Dataset], settings: Settings, options: Options, folder: Path) -> Outcome:
+    """`sets` has one data set for each target."""
+    metrics = {data: metric_for(options.metric, data.target.ranked) for data in sets}
+    cells = [
+        (data, labels, variant)
+        for data in sets
+        for labels, variant in product(_sizes(options, data), variants_of(options, data.target.task))
+    ]
+    digests = {data: _digest(data, settings, options) for data in sets}
+    found: dict[tuple[Dataset, int | None, Variant], list[Floats]] = {cell: [] for cell in cells}
+    emojis, maps = sets[0].inputs.terms.commonest_emojis(_MAP_EMOJIS), {}
+    progress = Progress(f"Study {options.study}", options.runs * len(cells))
+    for number in range(options.runs):
+        seed = (settings.seed + number) % 2**32
+        run = Run(replace(settings, seed=seed), options, folder)
+        for done, (data, labels, variant) in enumerate(cells, number * len(cells) + 1):
+            key = (digests[data], replace(variant, reference=""), seed)
+            found[data, labels, variant].append(
+                _kept(folder, (*key, labels), partial(run.scores, data, variant, labels))
+            )
+            if options.study == "baselines" and not number and data is sets[0] and variant.emoji_vectors != "zeros":
+                title = variant.name if len(options.backbones) == 1 else f"{variant.name}, {variant.backbone}"
+                maps[title] = _kept(folder, (*key, emojis), partial(_emoji_vectors, run, data, variant, emojis))
+            progress.at(done)
+    measured = {}
+    for (data, labels, variant), runs in found.items():
+        answers = replace(data.answers(data.scored_target, data.held), top=metrics[data][1])
+        measured[data, labels, variant.backbone, variant.name] = Measured(answers, metrics[data][0], runs)
+    rows = [
+        {"variant": variant.name}
+        | measured[data, labels, variant.backbone, variant.name].beside(
+            measured[data, labels, variant.backbone, variant.reference]
+        )
+        | {"reference": variant.reference, "metric": metrics[data][0], "target": data.target.column}
+        | {"backbone": variant.backbone, "labels": labels or len(data.train), "runs": options.runs}
+        for data, labels, variant in cells
+    ]
+    return Outcome(pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64}), emojis, maps)
+
+
+def _emoji_vectors(run: Run, data: Dataset, variant: Variant, emojis: list[str]) -> Floats:
+    return run.vectors(data, variant).emoji_vectors(emojis)
+
+
+def _sizes(options: Options, data: Dataset) -> list[int | None]:
+    """A size that the training rows do not exceed is all of them."""
+    sizes = sorted({min(labels or len(data.train), len(data.train)) for labels in options.labels})
+    return [size if size < len(data.train) else None for size in sizes]
+
+
+def _digest(data: Dataset, settings: Settings, options: Options) -> str:
+    """All that a run depends on, but its variant, seed and size."""
+    rows = [part.tolist() for part in (data.train, data.held, data.graph_rows, data.groups.units)]
+    files = [Path(options.vectors)] if options.vectors else []
+    files += [file for name in options.backbones for file in sorted(Path(name).expanduser().glob("*.safetensors"))]
+    given = (data.target, data.texts.to_list(), data.values.to_list(), rows, settings.lexicon, settings.replies)
+    chosen = (options.frozen, options.tune, list(map(digest, files)), version("emojigraph"))
+    return hashlib.sha256(repr((given, chosen)).encode()).hexdigest()
+
+
+def _kept(folder: Path, key: object, make: Callable[[], Floats]) -> Floats:
+    path = folder / f"{hashlib.sha256(repr(key).encode()).hexdigest()[:32]}.npy"
+    if not path.exists():
+        with _steps_untold():
+            values = make()
+        with atomic(path) as part, part.open("wb") as file:
+            np.save(file, values)
+    return np.load(path)
+
+
+@contextmanager
+def _steps_untold() -> Iterator[None]:
+    """Hundreds of fits would each log their results. Only warnings and the time left get through."""
+
+    def is_wanted(record: logging.LogRecord) -> bool:
+        return record.levelno > logging.INFO or record.module == "progress"
+
+    log.addFilter(is_wanted)
+    try:
+        yield
+    finally:
+        log.removeFilter(is_wanted)

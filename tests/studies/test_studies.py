@@ -1,0 +1,138 @@
+import csv
+
+import numpy as np
+import polars as pl
+import pytest
+from samples import SAMPLE, coin, noise, topical
+from scipy import stats
+from tiny import tiny_backbone
+
+import emojigraph as eg
+from emojigraph.models.evaluation import Answers
+from emojigraph.models.splits import Groups
+from emojigraph.studies import runs
+from emojigraph.studies.results import Measured
+
+SIDES = coin(240)
+ONLY_EMOJIS_TELL = pl.DataFrame(
+    {
+        "text": [
+            f"{text} {'😍🥰' if side == 'heads' else '😡🤬'}" for text, side in zip(noise(240), SIDES, strict=True)
+        ],
+        "side": SIDES,
+    }
+)
+
+
+def scores(table):
+    return dict(zip(table["variant"], table["score"], strict=True))
+
+
+def test_baselines_tell_kept_emojis_from_removed_ones(run, tmp_path):
+    ONLY_EMOJIS_TELL.write_csv(tmp_path / "posts.csv")
+    options = ["--target", "side", "--runs", 2, "--steps", 2, "--labels", "30,all,9000", "-o", tmp_path / "study"]
+    result = run("study", "baselines", tmp_path / "posts.csv", *options)
+    assert result.status == 0 and "emoji2vec" in result.out
+    with (tmp_path / "study/results.csv").open(encoding="utf-8") as file:
+        rows = list(csv.DictReader(file))
+    assert len(rows) == 20 and {"variant", "score", "precision", "recall", "spread", "p_value"} < set(rows[0])
+    full = {row["variant"]: row for row in rows if row["labels"] == "192"}
+    assert all(float(full[name]["score"]) < 0.7 for name in ("emojis removed", "emoji predictor"))
+    assert all(
+        float(full[name]["score"]) > 0.9 for name in ("random 1", "co-occurrence", "default recipe", "from base")
+    )
+    assert float(full["emojis removed"]["bootstrap_p"]) < 0.01 < float(full["random 1"]["bootstrap_p"])
+    assert "Learning curves" in (tmp_path / "study/report.html").read_text("utf-8")
+
+
+def test_baselines_run_for_each_backbone_and_take_a_file_of_vectors(tmp_path):
+    eg.load("base").export(tmp_path / "vectors.txt")
+    backbones = [tiny_backbone(tmp_path, family) for family in ("bert", "gpt2")]
+    options = {"backbone": backbones, "vectors": tmp_path / "vectors.txt", "runs": 1, "steps": 1, "labels": 40}
+    table = eg.study("baselines", topical(100), "topic", output=tmp_path / "study", **options)
+    assert table.group_by("backbone").len()["len"].to_list() == [10, 10]
+    assert table.filter(variant="emoji2vec")["score"].min() > 0.8 and table["p_value"].null_count() == 20
+    assert (tmp_path / "study/report.html").read_text("utf-8").count('class="map"') >= 16
+
+
+def test_an_interrupted_study_goes_on_and_other_data_is_not_served_from_its_cache(tmp_path, monkeypatch):
+    def ablation(posts, folder):
+        return eg.study("ablation", posts, "topic", output=tmp_path / folder, runs=1, steps=2, recipe="default")
+
+    whole, fitted, real = ablation(topical(60), "whole"), [], runs.Run.scores
+
+    def counted(run, data, variant, labels):
+        fitted.append(variant.name)
+        if len(fitted) == 4:
+            raise KeyboardInterrupt
+        return real(run, data, variant, labels)
+
+    monkeypatch.setattr(runs.Run, "scores", counted)
+    with pytest.raises(KeyboardInterrupt):
+        ablation(topical(60), "broken")
+    assert ablation(topical(60), "broken").equals(whole) and len(fitted) == 8 and len(whole) == 7
+    ablation(topical(60, seed=1), "broken")
+    assert len(fitted) == 15
+
+
+def test_the_emoticon_lexicon_tells_a_code_from_the_same_word_in_the_text(tmp_path):
+    texts = [
+        f"{text} {'[哈哈] 伤心' if side == 'heads' else '[伤心] 哈哈'}"
+        for text, side in zip(noise(240, length=1), SIDES, strict=True)
+    ]
+    found = scores(eg.study("lexicons", pl.DataFrame({"text": texts, "side": SIDES}), "side", output=tmp_path, runs=1))
+    assert len(found) == 24
+    assert (
+        max(found["neither, SVM"], found["slang, SVM"]) < 0.7 < 0.9 < min(found["emoticons, SVM"], found["both, SVM"])
+    )
+
+
+def test_features_leaves_out_each_block_and_scores_each_model(tmp_path):
+    found = scores(eg.study("features", SAMPLE, "sentiment", output=tmp_path, runs=1))
+    assert len(found) == 14 and len(set(found.values())) > 2 and "without parts_of_speech" in found
+    assert min(found["vote"], found["combined model"], found["feature model"]) > 0.5
+
+
+def test_rankers_gives_the_papers_three_rows(tmp_path):
+    table = eg.study("rankers", topical(200), "topic", task="ranking", output=tmp_path, runs=1, metric="map@3")
+    assert list(scores(table)) == ["pointwise", "pairwise", "lightgbm"] and table["score"].min() > 0.9
+
+
+def test_the_t_test_is_over_runs_and_the_bootstrap_over_rows():
+    """Two variants err on different rows. Each run repeats that, which fools the t-test alone."""
+    truth = np.eye(2, dtype=bool)[np.arange(100) % 2]
+    answers = Answers(truth, ("a", "b"), Groups(np.arange(100), None), ranked=False)
+
+    def measured(wrong_runs):
+        return Measured(
+            answers, "accuracy", [1.0 * (truth ^ np.isin(np.arange(100), rows)[:, None]) for rows in wrong_runs]
+        )
+
+    one, other = ([range(start, start + count + i % 2) for i in range(6)] for start, count in ((0, 20), (50, 24)))
+    row = measured(one).beside(measured(other))
+    expected = stats.ttest_ind(*([1 - len(rows) / 100 for rows in part] for part in (one, other)), equal_var=False)
+    assert row["p_value"] == round(expected.pvalue, 4) < 0.001 and row["bootstrap_p"] > 0.3
+    assert row["difference"] == 0.04 and row["score"] == row["recall"] == 0.795
+
+
+@pytest.mark.parametrize(
+    ("name", "options", "hint"),
+    [
+        ("baseline", {}, "Choose from: baselines"),
+        ("rankers", {}, "--task ranking"),
+        ("ablation", {"labels": "100,half"}, "100,500,all"),
+        ("ablation", {"metric": "map@3"}, "weighted_f1"),
+        ("ablation", {"reference": "best"}, "without post"),
+    ],
+)
+def test_a_mistake_is_told_before_any_work(name, options, hint, tmp_path):
+    with pytest.raises(eg.InputError, match=hint):
+        eg.study(name, topical(40), "topic", output=tmp_path, **options)
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_users_own_results_are_not_overwritten(tmp_path):
+    (tmp_path / "results.csv").write_text("mine")
+    with pytest.raises(eg.InputError, match="exists"):
+        eg.study("ablation", topical(40), "topic", output=tmp_path)
+    assert (tmp_path / "results.csv").read_text() == "mine"
