@@ -20,6 +20,7 @@ from emojigraph.storage.vector_cache import cached
 
 MAX_TOKENS = 256
 _BATCH_TOKENS = 1024
+_SAVE_BOTH = "Save both the model and its tokenizer there with save_pretrained."
 
 Row = list[int]
 
@@ -36,18 +37,24 @@ def load_backbone(name: str) -> tuple[Any, Any]:
             model = transformers.AutoModel.from_pretrained(name, dtype=torch.float32)
         tokenizer = transformers.AutoTokenizer.from_pretrained(name)
     except (OSError, ValueError) as error:
+        if Path(name).is_dir():
+            raise InputError(f"{name} lacks a model's files. {_SAVE_BOTH}") from error
         raise InputError(
             f'Cannot load the backbone "{name}": the name is unknown, or huggingface.co is out of reach.\n'
             "To work offline, save a model and its tokenizer with save_pretrained, and give that folder as --backbone."
         ) from error
     if model.config.is_encoder_decoder or not hasattr(tokenizer, "backend_tokenizer"):
         raise InputError(f'"{name}" is no plain text encoder or decoder with a fast tokenizer. Try a BERT or a GPT-2.')
+    if len(tokenizer) <= len(tokenizer.all_special_ids):  # what transformers makes up when it finds no vocabulary
+        raise InputError(f"{name} has no tokenizer. {_SAVE_BOTH}")
     return tokenizer, model
 
 
 def located(name: str) -> str:
     """A local folder as an absolute path, which a saved model can find from anywhere; a hub name as it is."""
     path = Path(name).expanduser()
+    if not path.is_dir() and (path.is_absolute() or name.startswith((".", "~"))):
+        raise InputError(f"There is no backbone folder {name}.")
     return str(path.resolve()) if path.is_dir() else name
 
 
@@ -69,15 +76,16 @@ def token_rows(
     `tokenizers` library.
     """
     limit = min(MAX_TOKENS, getattr(config, "max_position_embeddings", MAX_TOKENS + 2) - 2)
-    tokenizer.no_truncation()
-    tokenizer.no_padding()
+    if tokenizer.truncation or tokenizer.padding:  # changing it would fail while another thread encodes
+        tokenizer.no_truncation()
+        tokenizer.no_padding()
     # A decoder's tokenizer puts nothing between the two.
     gap = "" if tokenizer.num_special_tokens_to_add(True) > tokenizer.num_special_tokens_to_add(False) else "\n> "
     pairs = texts if replies is None else [(text, gap + reply) for text, reply in zip(texts, replies, strict=True)]
     encodings = tokenizer.encode_batch(pairs)
     if cut := sum(len(encoding) > limit for encoding in encodings):
         log.warning(
-            "Truncated %s of %s posts to %d tokens. Their emojis still count.", f"{cut:,}", f"{len(texts):,}", limit
+            "Truncated %s of these %s posts to %d tokens. Their emojis still count.", f"{cut:,}", f"{len(texts):,}", limit
         )
     return [_shortened(each, limit, first_emoji) if len(each) > limit else each.ids or [0] for each in encodings]
 

@@ -34,7 +34,7 @@ class Corpus:
     def read(self, texts: list[str]) -> Floats:
         vectors = self.encode(texts)
         known = vectors.any(1, keepdims=True)
-        return unit(vectors - vectors.sum(0) / max(known.sum(), 1)) * known
+        return unit(vectors - vectors.sum(0) / max(int(known.sum()), 1)) * known
 
 
 def _random(draw: int) -> Callable[[Corpus], Floats]:

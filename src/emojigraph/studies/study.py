@@ -23,6 +23,7 @@ from emojigraph.studies.runs import Run
 from emojigraph.studies.variants import Options, Variant, variants_of
 
 _MAP_EMOJIS = 80
+_FEW_POSTS = 100
 
 
 @dataclass(frozen=True)
@@ -72,6 +73,18 @@ def conduct(sets: list[Dataset], settings: Settings, options: Options, folder: P
         for data, labels, variant in cells
     ]
     return Outcome(pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64}), emojis, maps)
+
+
+def cautions(data: Dataset, options: Options) -> list[str]:
+    """What could make a table mislead."""
+    found = {
+        f"Only {len(data.held)} posts are held out, so most differences will be chance.": len(data.held) < _FEW_POSTS,
+        "The models see no emojis, so no difference here is due to them.": options.study in ("baselines", "ablation")
+        and not len(data.inputs.terms.emojis.ids),
+        "One run cannot tell a variant's effect from its seed's. Add --runs.": options.runs == 1,
+        f"--labels stops at the {len(data.train):,} training rows.": any(len(data.train) < (n or 0) for n in options.labels),
+    }
+    return [note for note, holds in found.items() if holds]
 
 
 def _emoji_vectors(run: Run, data: Dataset, variant: Variant, emojis: list[str]) -> Floats:
