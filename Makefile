@@ -9,7 +9,7 @@ SHARED ?= ../shared
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,serve,dev]"
 	touch $@
 
 .venv/bench-installed: .venv/installed benchmarks/requirements.txt
@@ -34,6 +34,9 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/recipe.py "$(SHARED)"
 	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"
 	$(BIN)/python benchmarks/tokenizing.py "$(SHARED)"
+	$(BIN)/python benchmarks/ready.py "$(SHARED)"
+	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
 models: .venv/installed
 	$(BIN)/python scripts/build_base.py "$(SHARED)"
+	$(BIN)/python scripts/build_ready.py "$(SHARED)"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 from emojigraph.errors import InputError, require
 
 if TYPE_CHECKING:
-    from emojigraph.api import add_emoji_tokens, emojis, inspect, load, pretrain, read, study, tokenize, train
+    from emojigraph.api import add_emoji_tokens, emojis, inspect, load, pretrain, read, report, study, tokenize, train
     from emojigraph.estimators import PostClassifier, PostVectorizer
     from emojigraph.models.model import Model
     from emojigraph.pretraining.embeddings import Embeddings
@@ -25,6 +25,7 @@ __all__ = [
     "load",
     "pretrain",
     "read",
+    "report",
     "study",
     "tokenize",
     "train",

@@ -10,8 +10,9 @@ import polars as pl
 from emojigraph.errors import InputError, require
 from emojigraph.progress import log
 from emojigraph.storage.files import PathLike
+from emojigraph.storage.folder import SHIPPED, check_destination
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.roles import IfPresent
+from emojigraph.tables.roles import TEXT_ROLES, IfPresent
 from emojigraph.tables.sources import Source, as_column, as_table, is_one_post, texts_of
 from emojigraph.tables.table import Table
 from emojigraph.text.meanings import unknown_codes
@@ -183,7 +184,8 @@ def train(
     from emojigraph.reports.training import emoji_verdict, render
 
     data = dataset.prepare(table, settings, *tables)
-    log.info('Reading the posts in "%s", and predicting %s', table.roles["text"], data.target.describe())
+    read_from = " and ".join(f'"{table.roles[role]}"' for role in TEXT_ROLES if role in table.roles)
+    log.info("Reading the posts in %s, and predicting %s", read_from, data.target.describe())
     settings = training.settled(settings, data)
     vectors = training.vectors_for(data, settings, given, corpus is not None, destination)
     trained, findings = training.train(data, settings, vectors, destination)
@@ -232,7 +234,7 @@ def study(
     from emojigraph.models.settings import BUILT_IN, Settings
     from emojigraph.reports.study import render
     from emojigraph.storage import files
-    from emojigraph.studies.study import conduct
+    from emojigraph.studies.study import cautions, conduct
     from emojigraph.studies.variants import Options, label_counts
     from emojigraph.tables.results import write
 
@@ -244,13 +246,35 @@ def study(
     others, targets = _others([corpus, test], text, encoding), [target] if isinstance(target, str | None) else target
     sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
     for data in sets:
-        log.info("Predicting %s", data.target.describe())
+        log.info("Predicting %s, on %s held-out posts", data.target.describe(), f"{len(data.held):,}")
+        data.notes.extend(cautions(data, options))
         for note in data.notes:
             log.warning("%s", note)
     outcome = conduct(sets, settings, options, folder / "runs")
     write(outcome.table, results, mark=False)
     files.write_text(report, render(name, outcome, table, sets[0]))
     return outcome.table
+
+
+def report(
+    posts: Source,
+    output: PathLike | None = None,
+    *,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+) -> str:
+    """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
+    from emojigraph.models.model import load_model
+    from emojigraph.reports.overview import render
+    from emojigraph.storage import files
+
+    if output is not None:
+        files.check_output(output)
+    page = render(table_of(posts, text, encoding), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon))
+    if output is not None:
+        files.write_text(output, page)
+    return page
 
 
 def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
@@ -269,8 +293,6 @@ def _others(sources: list[Source | None], text: str | None, encoding: str | None
 
 def _destination(output: PathLike | None, kind: str) -> Path | None:
     """Checked before the work starts, so that an hour's run cannot end in a refusal."""
-    from emojigraph.storage.folder import check_destination
-
     return None if output is None else check_destination(output, kind)
 
 

@@ -4,6 +4,8 @@ import gc
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from copy import copy
+from functools import lru_cache
 from itertools import count
 from typing import Any, TypeVar
 
@@ -16,6 +18,8 @@ Floats = NDArray[np.floating[Any]]
 Flags = NDArray[np.bool_]
 Item = TypeVar("Item")
 
+_FEW_ROWS = 500
+
 
 def offsets_of(lengths: ArrayLike) -> Ints:
     """Where each row starts, and where the last one ends."""
@@ -25,9 +29,13 @@ def offsets_of(lengths: ArrayLike) -> Ints:
     return offsets
 
 
+def lengths_of(offsets: Ints) -> Ints:
+    return offsets[1:] - offsets[:-1]
+
+
 def owners(offsets: Ints) -> Ints:
     """The row of each flat value."""
-    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(offsets[1:] - offsets[:-1])
+    return np.arange(len(offsets) - 1, dtype=np.int32).repeat(lengths_of(offsets))
 
 
 def gather(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
@@ -48,12 +56,26 @@ def number(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     return list(index), ids
 
 
+@lru_cache(512)
+def _empty(rows: int, width: int) -> sparse.csr_array:
+    return sparse.csr_array((rows, width), dtype=np.float32)
+
+
+def rows_matrix(values: Floats, columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
+    """A sparse matrix from arrays that are known to be sound. For one post, scipy's checks outlast the arithmetic."""
+    if len(offsets) > _FEW_ROWS:
+        return sparse.csr_array((values, columns, offsets), (len(offsets) - 1, width))
+    matrix = copy(_empty(len(offsets) - 1, width))
+    matrix.data, matrix.indices, matrix.indptr = values, columns, offsets
+    return matrix
+
+
 def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
     """Rows of column numbers as a sparse matrix of ones. Columns from `width` on are left out."""
     known = columns < width
     kept = columns[known]
     starts = offsets_of(known)[offsets].astype(kept.dtype if len(kept) < 2**31 else np.int64)
-    return sparse.csr_array((np.ones(len(kept), np.float32), kept, starts), (len(offsets) - 1, width))
+    return rows_matrix(np.ones(len(kept), np.float32), kept, starts, width)
 
 
 def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
@@ -84,3 +106,8 @@ def unit(vectors: Floats) -> Floats:
     lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
     scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
     return scaled
+
+
+def as_saved(values: Floats) -> Floats:
+    """Rounded to float16, so that a loaded model predicts as the trained one did."""
+    return values.astype(np.float16).astype(np.float32)

@@ -4,6 +4,7 @@ from importlib.util import find_spec
 
 _EXTRAS = {
     "train": ("torch", "sklearn", "vaderSentiment"),
+    "serve": ("fastapi", "uvicorn"),
     "tagger": ("textblob",),
     "boosting": ("lightgbm", "gensim", "optuna"),
     "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm", "gensim"),

@@ -94,7 +94,7 @@ def test_a_long_post_is_counted_as_truncated_and_keeps_its_emojis(bert, caplog):
         Inputs(terms_of(texts, Lexicon()), texts=texts)
     )
     assert len(rows[0]) == 78 and tokenizer.convert_ids_to_tokens(rows[0][-3:]) == ["😭", "🎉", "[SEP]"]
-    assert "Truncated 1 of 2 posts" in caplog.text
+    assert "Truncated 1 of these 2 posts" in caplog.text
 
 
 def test_a_frozen_backbone_encodes_each_text_once(tmp_path, monkeypatch):
@@ -146,7 +146,7 @@ def test_the_command_trains_with_every_block_and_predicts(run, bert, tmp_path):
     assert "--preset accurate" in run("train", tmp_path / "posts.csv", *options, "--preset", "fast").err
     assert "Vote: " in run("train", tmp_path / "posts.csv", *options, "--preset", "accurate").err
     assert '"label": "topic 0"' in run("predict", tmp_path / "model", stdin=POSTS["text"][0].encode()).out
-    assert "with no transformer" in (tmp_path / "model/report.html").read_text("utf-8")
+    assert "with no backbone" in (tmp_path / "model/report.html").read_text("utf-8")
 
 
 @pytest.mark.skipif(platform.machine().lower() not in ("x86_64", "amd64"), reason="int8 needs an x86 processor")
@@ -155,3 +155,16 @@ def test_int8_predicts_nearly_the_same_whatever_the_batch(bert, tmp_path):
     quick = eg.load(tmp_path / "model", device="cpu-int8")
     together, alone = quick.probabilities(PROBES), np.vstack([quick.probabilities([text]) for text in PROBES])
     assert 0 < np.abs(together - exact).max() < 0.05 and np.abs(together - alone).max() < 0.02
+
+
+@pytest.mark.parametrize(
+    ("removed", "told"), [("tokenizer*", "no tokenizer"), ("*.safetensors", "lacks a model's files")]
+)
+def test_a_backbone_folder_with_files_missing_is_refused(removed, told, tmp_path):
+    folder = tiny_backbone(tmp_path, "bert")
+    for file in (tmp_path / "bert").glob(removed):
+        file.unlink()
+    with pytest.raises(eg.InputError, match=told):
+        accurate(POSTS, "topic", folder)
+    with pytest.raises(eg.InputError, match="no backbone folder"):
+        accurate(POSTS, "topic", f"{folder}2")

@@ -45,6 +45,23 @@ def test_baselines_tell_kept_emojis_from_removed_ones(run, tmp_path):
     assert "Learning curves" in (tmp_path / "study/report.html").read_text("utf-8")
 
 
+def test_baselines_run_on_real_words_and_a_study_says_what_could_mislead(tmp_path, caplog):
+    assert (
+        len(eg.study("baselines", eg.read(SAMPLE).head(150), "sentiment", output=tmp_path, runs=1, steps=1, labels=20))
+        == 10
+    )
+    assert "no emojis" not in caplog.text and "One run" in caplog.text
+    eg.study(
+        "ablation",
+        pl.DataFrame({"text": noise(30), "side": coin(30)}),
+        "side",
+        output=tmp_path,
+        runs=1,
+        recipe="default",
+    )
+    assert "see no emojis" in caplog.text and "Only 6 posts" in (tmp_path / "report.html").read_text("utf-8")
+
+
 def test_baselines_run_for_each_backbone_and_take_a_file_of_vectors(tmp_path):
     eg.load("base").export(tmp_path / "vectors.txt")
     backbones = [tiny_backbone(tmp_path, family) for family in ("bert", "gpt2")]

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from emojigraph.cli import learning, predicting, reading, studying, vectors
+from emojigraph.cli import exploring, learning, predicting, reading, studying, vectors
 from emojigraph.errors import InputError
 from emojigraph.progress import log
 
@@ -17,6 +17,10 @@ for command in (
     learning.train,
     predicting.predict,
     predicting.evaluate,
+    exploring.explain,
+    exploring.report,
+    exploring.models,
+    exploring.serve,
     reading.inspect,
     reading.tokenize,
     learning.pretrain,

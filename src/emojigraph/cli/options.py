@@ -20,7 +20,9 @@ FilesOrInput = Annotated[
     list[str] | None,
     Argument(metavar="[FILE]...", help=f"Posts, as {_FORMATS}. With none, a post a line on standard input."),
 ]
-ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder written by train.")]
+ModelName = Annotated[
+    str, Argument(metavar="MODEL", help="A folder written by train, or a ready model such as sentiment.")
+]
 VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written by pretrain or train, or base.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds the posts.")]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, such as gb18030.")]

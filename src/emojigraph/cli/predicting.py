@@ -1,27 +1,14 @@
 """Commands that use a trained model."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Option
 
 from emojigraph.cli.options import AsJson, Device, Encoding, Files, FilesOrInput, ModelName, Results, Text, posts_from
 from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
-from emojigraph.errors import InputError
 from emojigraph.progress import log
 
-if TYPE_CHECKING:
-    from emojigraph.models.model import Model
-
 Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
-
-
-def _load(name: str, device: str | None) -> "Model":
-    from emojigraph.models.model import Model, load
-
-    model = load(name, device)
-    if not isinstance(model, Model):
-        raise InputError(f"{name} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {name}")
-    return model
 
 
 def predict(
@@ -34,24 +21,28 @@ def predict(
     device: Device = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
+    from emojigraph.models.model import load_model
     from emojigraph.tables import results
     from emojigraph.tables.sheet import name_rows
 
-    model = _load(name, device)
+    model = load_model(name, device)
     if output:
         results.check_results_path(output)
     table = posts_from(files, text or model.text_column, encoding)
     if empty := table.rows.filter(table.texts.str.strip_chars() == "").to_list():
         log.warning("There is no text in %s, so the result there is only a guess.", name_rows(empty))
     if output:
-        results.write_predictions(table.original, model.predict_frame(table, top), output)
+        results.write(results.with_predictions(table.original, model.predict_frame(table, top), output), output)
     elif to_terminal():
         shown = table.take(slice(TERMINAL_ROWS))
-        rows = zip(shown.rows, model.predict(shown, top), shown.texts, strict=True)
+        predictions = model.predict(shown, top)
+        rows = zip(shown.rows, predictions, shown.texts, strict=True)
         cells = (
             (row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows
         )
         print_table(["row", "label", "probability", "text"], cells, len(table))
+        if flagged := {row: p.warning for row, p in zip(shown.rows, predictions, strict=True) if "warning" in p}:
+            log.warning("%s: %s", name_rows(list(flagged)).capitalize(), next(iter(flagged.values())))
     else:
         print_lines({"row": row} | result for row, result in zip(table.rows, model.predict(table, top), strict=True))
 
@@ -70,9 +61,10 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
+    from emojigraph.models.model import load_model
     from emojigraph.tables import results
 
-    model = _load(name, device)
+    model = load_model(name, device)
     table = posts_from(files, text or model.text_column, encoding)
     if errors:
         results.write(model.mistakes(table, target), errors)

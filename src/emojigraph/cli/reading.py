@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 from typer import Option
 
 from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Results, Text, posts_from
-from emojigraph.cli.printing import TERMINAL_ROWS, encode, print_encoded, print_json, print_table, to_terminal
+from emojigraph.cli.printing import TERMINAL_ROWS, print_encoded, print_json, print_table, to_terminal
 
 
 def inspect(
@@ -61,12 +61,8 @@ def tokenize(
     rewrites = bool(emojis or lower or placeholders)
     render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders)
     if not output and not to_terminal():
-        fields = {"row": table.rows.to_list(), "emojis": posts.emojis, "hashtags": posts.hashtags}
-        if rewrites:
-            fields["text"] = list(map(render, posts))
-        records = (encode(dict(zip(fields, row, strict=True))) for row in zip(*fields.values(), strict=True))
-        pairs = zip(records, posts.token_json(), strict=True)
-        return print_encoded(f'{record[:-1]}, "tokens": {tokens}}}' for record, tokens in pairs)
+        rewritten = {"text": list(map(render, posts))} if rewrites else {}
+        return print_encoded(posts.json_lines({"row": table.rows.to_list()} | rewritten))
     shown = posts if output else posts[:TERMINAL_ROWS]
     lists = {"tokens": shown.strings, "emojis": shown.emojis, "hashtags": shown.hashtags}
     frame = pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))

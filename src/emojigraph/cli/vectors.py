@@ -1,11 +1,13 @@
 """Commands that use pre-trained vectors."""
 
-from typing import Annotated
+from itertools import zip_longest
+from typing import Annotated, Any
 
 from typer import Argument, Option
 
 from emojigraph.cli.options import Encoding, FilesOrInput, Text, VectorsName, posts_from
 from emojigraph.cli.printing import print_lines, print_table, to_terminal
+from emojigraph.errors import InputError
 
 
 def embed(
@@ -33,17 +35,42 @@ def embed(
 
 def similar(
     name: VectorsName,
-    token: Annotated[str, Argument(metavar="TOKEN", help="An emoji or a word.")],
+    token: Annotated[str | None, Argument(metavar="TOKEN", help="An emoji or a word.")] = None,
+    against: Annotated[str | None, Option(metavar="VECTORS", help="Another corpus's, to compare with.")] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many emojis, and how many words.")] = 10,
 ) -> None:
     """List the nearest emojis and words."""
     from emojigraph.pretraining.embeddings import as_embeddings
 
+    if against:
+        return _print_comparison(as_embeddings(name).compare(against, token, top), name, against)
+    if token is None:
+        raise InputError("Name an emoji or a word, or compare two corpora with --against.")
     found = as_embeddings(name).similar(token, top)
     if to_terminal():
         print_table(["token", "similarity", "kind"], found)
     else:
         print_lines(neighbour._asdict() for neighbour in found)
+
+
+def _print_comparison(found: dict[str, Any], name: str, against: str) -> None:
+    if not to_terminal():
+        return print_lines([found])
+    if "token" in found:
+        print(f"{found['token']} differs by {found['change']:.3f}, where 0 is the same use and 1 is unrelated.")
+        if found["rare"]:
+            print("It stands in only {:,} and {:,} posts, too few to go by.".format(*found["posts"]))
+        sides = (
+            [n["token"] for n in found[side] if n["kind"] == kind]
+            for kind in ("emoji", "word")
+            for side in ("here", "there")
+        )
+        print_table(
+            [f"{kind} in {side}" for kind in ("emojis", "words") for side in (name, against)], zip_longest(*sides)
+        )
+        print()
+    rows = [(row["token"], row["change"], *row["posts"]) for row in found["most_changed"]]
+    print_table(["most changed", "change", f"posts in {name}", f"posts in {against}"], rows)
 
 
 def export(

@@ -16,7 +16,6 @@ from emojigraph.storage.folder import State
 class BackboneHead:
     mean: Floats
     scale: Floats
-    spread: Floats
 
     @staticmethod
     def _vectors(inputs: Inputs, vectors: Embeddings) -> Floats:
@@ -34,13 +33,13 @@ class BackboneHead:
         text, wanted = centred[:, :width], vectors.text.encode(inputs.terms) @ vectors.bridge
         bridge = np.linalg.solve(text.T @ text + np.eye(width, dtype=np.float32), text.T @ wanted)
         spread = head_matrix(text, bridge, vectors)
-        return cls(mean, scale, spread), [centred, spread]
+        return cls(mean, scale), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [(self._vectors(inputs, vectors) - self.mean) * self.scale, self.spread]
+        return [(self._vectors(inputs, vectors) - self.mean) * self.scale]
 
     def state(self) -> State:
-        return State({}, {"mean": self.mean, "scale": self.scale, "spread": self.spread})
+        return State({}, {"mean": self.mean, "scale": self.scale})
 
     @classmethod
     def restore(cls, state: State) -> Self:

@@ -70,10 +70,18 @@ class Inputs:
         return self.terms.presence()
 
 
+def folded(factors: Factors, weights: Floats) -> Floats:
+    """Weights for the features that a block's `fit` gave, as weights for those of its `transform`."""
+    return factors[1] @ weights if len(factors) > 1 and isinstance(factors[1], np.ndarray) else weights
+
+
 class Block(Protocol):
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        """Learn from training rows, and give their features. targets: (rows, classes), rows summing to one."""
+        """Learn from training rows, and give their features. targets: (rows, classes), rows summing to one.
+
+        A dense second factor is the same for any posts. It is multiplied into the weights, and `transform` omits it.
+        """
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors: ...
 

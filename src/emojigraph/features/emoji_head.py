@@ -26,7 +26,6 @@ def head_matrix(text: Floats, bridge: Floats, vectors: Embeddings) -> Floats:
 @dataclass(frozen=True, eq=False)
 class EmojiHead:
     mean: Floats
-    spread: Floats
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
@@ -35,18 +34,18 @@ class EmojiHead:
         spread = head_matrix(centred[:, :width], vectors.bridge, vectors)
         # The fewer the labels, the more the pre-trained vectors must carry beside the n-grams.
         spread *= min(max((_EVEN_ROWS / len(inputs)) ** 0.15, 0.6), 1.6)
-        return cls(values.mean(0), spread), [centred, spread]
+        return cls(values.mean(0)), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [vectors.of_terms(inputs.terms) - self.mean, self.spread]
+        return [vectors.of_terms(inputs.terms) - self.mean]
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""
-        cosines = vectors.bridge @ vectors.emoji_vectors(list(emojis)).T / self.spread[0, 0]
-        return np.pad(cosines, ((0, self.spread.shape[1] - len(cosines)), (0, 0)))
+        cosines = vectors.bridge @ vectors.emoji_vectors(list(emojis)).T
+        return np.pad(cosines, ((0, len(self.mean) - len(cosines)), (0, 0)))
 
     def state(self) -> State:
-        return State({}, {"mean": self.mean, "spread": self.spread})
+        return State({}, {"mean": self.mean})
 
     @classmethod
     def restore(cls, state: State) -> Self:

@@ -4,9 +4,8 @@ from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
-from scipy import sparse
 
-from emojigraph.arrays import Floats, Ints, count_matrix
+from emojigraph.arrays import Floats, Ints, as_saved, count_matrix, lengths_of, rows_matrix
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
@@ -14,7 +13,7 @@ from emojigraph.text import grams
 from emojigraph.text.grams import Grams, Index
 from emojigraph.text.terms import Terms
 
-_MOST_FEATURES = 250_000
+_ZERO = np.zeros(1, np.float32)
 _LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
 
 
@@ -29,6 +28,7 @@ class NGrams:
     PER_TERM: ClassVar[bool]
     """Whether `grams` has a row for each distinct term, rather than for each post."""
     LENGTH: ClassVar[float]
+    MOST_FEATURES: ClassVar[int] = 250_000
     LEAST_SQUARES: ClassVar[float] = 1
     """A post whose rarities' squares sum to less is scaled as if they summed to this."""
 
@@ -43,9 +43,9 @@ class NGrams:
         by_row = inputs.present.T @ targets if cls.PER_TERM else targets
         by_class = count_matrix(columns.astype(np.int32), offsets, len(distinct)).T @ by_row
         posts = by_class.sum(1) * (distinct != 0)
-        kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), _MOST_FEATURES)])
+        kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), cls.MOST_FEATURES)])
         rarity = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))
-        block = cls(Index(distinct[kept]), _short(rarity), _short(_boost(by_class[kept])))
+        block = cls(Index(distinct[kept]), as_saved(rarity), as_saved(_boost(by_class[kept])))
         renumbered = np.full(len(distinct), len(kept), np.int32)
         renumbered[kept] = np.arange(len(kept))
         return block, block._factors(inputs, renumbered[columns], offsets)
@@ -57,17 +57,16 @@ class NGrams:
     def _factors(self, inputs: Inputs, columns: Ints, offsets: Ints) -> Factors:
         matrix = count_matrix(columns, offsets, len(self.index))
         rarity = self.rarity.take(matrix.indices)
-        squares = np.add.reduceat(np.append(rarity * rarity, np.float32(0)), matrix.indptr[:-1]) * (
-            np.diff(matrix.indptr) > 0
-        )
+        lengths = lengths_of(matrix.indptr)
+        squares = np.add.reduceat(np.concatenate([rarity * rarity, _ZERO]), matrix.indptr[:-1]) * (lengths > 0)
         matrix.data = rarity * self.boost.take(matrix.indices)
         if not self.PER_TERM:
-            matrix.data *= self._scales(squares).repeat(np.diff(matrix.indptr))
+            matrix.data *= self._scales(squares).repeat(lengths)
             return [matrix]
         # An n-gram that two terms of a post share counts as two in its length, which lets terms be worked out alone.
         present = inputs.present
-        scales = self._scales(present @ squares).repeat(np.diff(present.indptr))
-        return [sparse.csr_array((scales, present.indices, present.indptr), present.shape), matrix]
+        scales = self._scales(present @ squares).repeat(lengths_of(present.indptr))
+        return [rows_matrix(scales, present.indices, present.indptr, len(squares)), matrix]
 
     def _scales(self, squares: Floats) -> Floats:
         return self.LENGTH / np.sqrt(np.maximum(squares, self.LEAST_SQUARES), dtype=np.float32)
@@ -79,11 +78,6 @@ class NGrams:
     @classmethod
     def restore(cls, state: State) -> Self:
         return cls(Index(state.arrays["keys"]), *state.arrays["weights"].astype(np.float32))
-
-
-def _short(values: Floats) -> Floats:
-    """Rounded as they will be saved, so that a loaded model predicts as the trained one did."""
-    return values.astype(np.float16).astype(np.float32)
 
 
 def _boost(by_class: Floats) -> Floats:
@@ -131,8 +125,7 @@ class Characters(NGrams):
     @staticmethod
     def grams(terms: Terms) -> Grams:
         points, offsets = grams.letters([f" {name[:_LONGEST_TERM]} " for name in terms.names])
-        keys = np.stack([grams.runs(grams.letter_keys(points), offsets, length) for length in (1, 2, 3, 4)], 1)
-        return Grams(keys.ravel(), 4 * offsets)
+        return Grams(grams.all_runs(grams.letter_keys(points), offsets, 4).ravel(), 4 * offsets)
 
 
 class Triples(NGrams):

@@ -35,6 +35,8 @@ class Associations:
     by_class: dict[str, list[Association]]
     within: bool
     """Whether posts were compared within each author."""
+    well_used: tuple[str, ...] = ()
+    """The emojis that enough authors use, in enough posts, to be more than one author's mark."""
 
 
 def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Groups) -> Associations:
@@ -75,7 +77,8 @@ def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Grou
             )
             for e in ranked
         ]
-    return Associations(by_class, within)
+    well_used = emojis[(informative >= _LEAST_AUTHORS) & (counts[emojis] >= 2 * _LEAST_POSTS)]
+    return Associations(by_class, within, tuple(terms.names[i] for i in well_used))
 
 
 def _spread_by_chance(has: sparse.csr_array, truth: Flags) -> Floats:

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emojigraph.arrays import Floats, Ints
-from emojigraph.features.block import Inputs
+from emojigraph.arrays import Floats, Ints, as_saved
+from emojigraph.features.block import Inputs, folded
 from emojigraph.features.blocks import BLOCKS
 from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.models.linear import Problem
@@ -84,26 +84,28 @@ class _Fit:
     def __init__(self, examples: Examples, vectors: Embeddings, blocks: Sequence[str]) -> None:
         fitted = {name: BLOCKS[name].fit(examples.inputs, examples.aims, vectors) for name in blocks}
         self.blocks = {name: block for name, (block, _) in fitted.items()}
-        self._problem = Problem([factors for _, factors in fitted.values()])
+        self._factors = {name: factors for name, (_, factors) in fitted.items()}
+        self._problem = Problem(list(self._factors.values()))
         self._targets = examples.weighted
         self._weights: Floats | None = None
         # The vectors already know which words go with an emoji, so the fit only has to learn what they miss.
         self._known, self._offsets = {}, None
         if examples.emojis and isinstance(head := self.blocks.get("emoji_head"), EmojiHead):
             self._known["emoji_head"] = known = _AFFINITY * head.affinities(examples.emojis, vectors)
-            self._offsets = linear_scores([fitted["emoji_head"][1]], [known], np.zeros(1, np.float32))
+            self._offsets = self._factors["emoji_head"][0] @ known
 
     def solve(self, penalty: float) -> tuple[list[Floats], Floats]:
         """Each block's weights, and the bias."""
         self._weights = self._problem.fit(self._targets, penalty, self._weights, self._offsets)
         *weights, bias = np.split(self._weights, np.cumsum(self._problem.widths))
-        return [part + self._known.get(name, 0) for name, part in zip(self.blocks, weights, strict=True)], bias[0]
+        parts = zip(self._factors.items(), weights, strict=True)
+        return [folded(factors, part) + self._known.get(name, 0) for (name, factors), part in parts], bias[0]
 
 
 def fit(examples: Examples, vectors: Embeddings, blocks: Sequence[str], choice: Choice) -> Predictor:
     fitting = _Fit(examples, vectors, blocks)
     weights, bias = fitting.solve(choice.penalty)
-    rounded = [(choice.sharpness * part).astype(np.float16).astype(np.float32) for part in weights]
+    rounded = [as_saved(choice.sharpness * part) for part in weights]
     bias = choice.sharpness * bias - choice.prior * np.log(examples.class_weights)
     return Predictor(fitting.blocks, dict(zip(blocks, rounded, strict=True)), bias.astype(np.float32))
 

@@ -12,27 +12,32 @@ from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
 from emojigraph.models import metrics
 from emojigraph.models.evaluation import TOP, Answers, Evaluation
+from emojigraph.models.explanation import contributions, emojis_to_add, variations
 from emojigraph.models.predictor import Predictor, Scorer, softmax
+from emojigraph.models.ready import Ready
 from emojigraph.models.splits import Groups
 from emojigraph.models.targets import Target
-from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.pretraining.embeddings import Embeddings, vectors_in
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
-from emojigraph.tables.roles import IfPresent
+from emojigraph.tables.roles import TEXT_ROLES, IfPresent
 from emojigraph.tables.sources import Source, as_posts, as_table, is_one_post
 from emojigraph.tables.table import Table
+from emojigraph.text.tokenizer import tokenizer_for
 
 KIND = "model"
 REPORT = "report.html"
 
 _BATCH = 100_000
+_EXPLAINED = 4_000_000  # characters that one explanation may score; a transformer gets far fewer
 
 
 class Prediction(dict[str, Any]):
     """One post's result. Its keys are attributes too: `label` and `probabilities`, by class.
 
-    A ranking also has `categories`, best first, and their `scores`.
+    A ranking also has `categories`, best first, and their `scores`. A ready model adds a `warning` to a post
+    that is outside its languages.
     """
 
     __slots__ = ()
@@ -53,6 +58,10 @@ class Model:
     """The scores on rows that nothing was fitted or chosen on."""
     report: str = ""
     """The HTML report, which `save` writes beside the model."""
+    emojis: tuple[str, ...] = ()
+    """The emojis that enough of the training posts, by enough authors, had for the model to speak of them."""
+    card: dict[str, Any] | None = None
+    """A ready model's data, licences, score and limits."""
 
     def __repr__(self) -> str:
         return f"Model({self.target.describe()}; held out: {self.held_out})"
@@ -81,18 +90,23 @@ class Model:
                 self._inputs(table.take(slice(start, start + _BATCH))) for start in range(0, len(table), _BATCH)
             )
 
+    def _scores(self, posts: Source) -> tuple[Floats, list[str | None]]:
+        """The logits, and each post's warning; a model that knows no languages gives none at all."""
+        batches, predictor = self._batches(as_posts(posts, self.text_column)), self.predictor
+        if not isinstance(predictor, Ready):
+            return np.vstack([predictor.scores(batch, self.embeddings) for batch in batches]), []
+        scores, outside = zip(*(predictor.flagged_scores(batch, self.embeddings) for batch in batches), strict=True)
+        warning = predictor.warning
+        return np.vstack(scores), [warning if flag else None for flag in np.concatenate(outside).tolist()]
+
     def probabilities(self, posts: Source) -> Floats:
         """A row for each post, and a column for each of `classes`."""
-        return np.vstack(
-            [
-                softmax(self.predictor.scores(batch, self.embeddings))
-                for batch in self._batches(as_posts(posts, self.text_column))
-            ]
-        )
+        return softmax(self._scores(posts)[0])
 
     def predict(self, posts: Source, top: int = TOP) -> Any:
         """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
-        probabilities, classes = self.probabilities(posts), self.classes
+        logits, warnings = self._scores(posts)
+        probabilities, classes = softmax(logits), self.classes
         with bulk_allocation():
             predictions = [
                 Prediction(label=classes[best], probabilities=dict(zip(classes, row, strict=True)))
@@ -101,7 +115,38 @@ class Model:
             if self.target.ranked:
                 for result, names, scores in zip(predictions, *self._ranking(probabilities, top), strict=True):
                     result.update(categories=names, scores=scores)
+        for result, warning in zip(predictions, warnings, strict=False):
+            if warning:
+                result["warning"] = warning
         return predictions[0] if is_one_post(posts) else predictions
+
+    def explain(self, post: Source, label: str | None = None) -> Prediction:
+        """One post's prediction, and what each of its words and emojis added to the `score` of its label, or another.
+
+        The score is the label's logit less the mean of the others'. `base` and the `contributions` sum to it.
+        """
+        table = as_posts(post, self.text_column)
+        if len(table) != 1:
+            raise InputError(f"explain takes one post, not {len(table):,}.")
+        result, lexicon = self.predict(table)[0], self.embeddings.lexicon
+        if (label := result.label if label is None else label) not in self.classes:
+            raise InputError(f'The model has no class "{label}". Choose from: {", ".join(self.classes[:50])}.')
+        own = np.array(self.classes) == label
+        contrast = np.where(own, 1, -1 / (len(own) - 1))
+        budget = _EXPLAINED if isinstance(self.predictor, Predictor | Ready) else _EXPLAINED // 200
+        base, parts = contributions(table, lexicon, lambda posts: self._scores(posts)[0] @ contrast, budget)
+        plain = {
+            role: [tokenizer_for(lexicon)(table.parsed[role])[0].render("remove")]
+            for role in TEXT_ROLES
+            if role in table.roles
+        }
+        result.update(
+            explained=label, score=float(self._scores(table)[0][0] @ contrast), base=base, contributions=parts
+        )
+        result["without_emojis"] = self.predict(variations(table, plain))[0]
+        if self.target.task == "popularity":
+            result["emojis_to_add"] = emojis_to_add(table, list(self.emojis), self.probabilities, self.classes)
+        return result
 
     def _ranking(self, probabilities: Floats, count: int) -> tuple[list[list[str]], list[list[float]]]:
         _check_top(count)
@@ -110,12 +155,15 @@ class Model:
 
     def predict_frame(self, posts: Source, top: int = TOP) -> pl.DataFrame:
         """The predictions as columns: `label`, then `probability_<class>` each, or `categories` and `scores`."""
-        probabilities = self.probabilities(posts)
+        logits, warnings = self._scores(posts)
+        probabilities = softmax(logits)
         columns: dict[str, Any] = {"label": pl.Series(self.classes).gather(probabilities.argmax(1))}
         if self.target.ranked:
             columns["categories"], columns["scores"] = self._ranking(probabilities, top)
         else:
             columns |= {f"probability_{name}": probabilities[:, i] for i, name in enumerate(self.classes)}
+        if isinstance(self.predictor, Ready):
+            columns["warning"] = pl.Series(warnings, dtype=pl.String)
         return pl.DataFrame(columns)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
@@ -155,14 +203,15 @@ class Model:
         wrong = ~truth[np.arange(len(truth)), probabilities.argmax(1)]
         return pl.DataFrame(columns).filter(wrong).sort("probability", descending=True, maintain_order=True)
 
+    def state(self) -> State:
+        """All but the vectors."""
+        settings = {"target": asdict(self.target), "settings": self.settings, "emojis": self.emojis, "card": self.card}
+        settings["held_out"] = self.held_out and self.held_out.to_dict()
+        return State(settings, {"report": pack_strings([self.report])}).with_part("predictor", self.predictor.state())
+
     def save(self, path: PathLike) -> None:
         """Write the model, and its report, to a folder that is new, empty, or holds an earlier model."""
-        held_out = self.held_out and self.held_out.to_dict()
-        state = State(
-            {"target": asdict(self.target), "settings": self.settings, "held_out": held_out},
-            {"report": pack_strings([self.report])},
-        )
-        state = state.with_part("predictor", self.predictor.state()).with_part("embeddings", self.embeddings.state())
+        state = self.state().with_part("embeddings", self.embeddings.state())
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
 
 
@@ -174,6 +223,8 @@ def _check_top(top: int) -> None:
 def _restore_predictor(state: State, device: str | None) -> Scorer:
     if "blocks" in state.settings:
         return Predictor.restore(state)
+    if "languages" in state.settings:
+        return Ready.restore(state)
     require("train")
     from emojigraph.models.accurate.vote import Vote
 
@@ -190,12 +241,21 @@ def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
     state = folder.load(path)
     saved = state.settings
     if saved["kind"] != KIND:
-        return Embeddings.restore(state)
+        return vectors_in(state)
     return Model(
         Target.restore(saved["target"]),
-        Embeddings.restore(state.part("embeddings")),
+        vectors_in(state),
         _restore_predictor(state.part("predictor"), device),
         saved["settings"],
         saved["held_out"] and Evaluation.restore(saved["held_out"]),
         unpack_strings(state.arrays["report"])[0],
+        tuple(saved["emojis"]),
+        saved["card"],
     )
+
+
+def load_model(path: PathLike, device: str | None = None) -> Model:
+    model = load(path, device)
+    if not isinstance(model, Model):
+        raise InputError(f"{path} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {path}")
+    return model

@@ -94,7 +94,11 @@ class Target:
         classes = _spellings(values.explode() if self.ranked else values)
         if len(classes) < 2:
             raise InputError(f'Every training row has the label "{classes[0]}". Training needs two labels or more.')
-        if len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
+        if self.ranked and len(classes) > _MOST_CLASSES:
+            raise InputError(
+                f'"{self.column}" has {len(classes):,} categories. Keep the {_MOST_CLASSES} commonest at most.'
+            )
+        if not self.ranked and len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
             raise InputError(
                 f'"{self.column}" has {len(classes):,} different values in {len(values):,} rows, too many to be '
                 "labels. Choose another --target, or --task popularity for counts."

@@ -88,7 +88,7 @@ def train(data: Dataset, settings: Settings, vectors: Embeddings, destination: P
     if learner:
         learner.checkpoint.remove()
     saved = settings.to_dict() | {"chosen": asdict(choice)}
-    return Model(target, vectors, predictor, saved, findings.held_out), findings
+    return Model(target, vectors, predictor, saved, findings.held_out, emojis=findings.associations.well_used), findings
 
 
 def settled(settings: Settings, data: Dataset) -> Settings:

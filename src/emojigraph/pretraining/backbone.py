@@ -85,7 +85,10 @@ def token_rows(
     encodings = tokenizer.encode_batch(pairs)
     if cut := sum(len(encoding) > limit for encoding in encodings):
         log.warning(
-            "Truncated %s of these %s posts to %d tokens. Their emojis still count.", f"{cut:,}", f"{len(texts):,}", limit
+            "Truncated %s of these %s posts to %d tokens. Their emojis still count.",
+            f"{cut:,}",
+            f"{len(texts):,}",
+            limit,
         )
     return [_shortened(each, limit, first_emoji) if len(each) > limit else each.ids or [0] for each in encodings]
 

@@ -1,12 +1,12 @@
 """Pre-trained vectors for emojis, words and any text."""
 
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Flags, Floats, Ints, count_matrix, unit
+from emojigraph.arrays import Flags, Floats, Ints, count_matrix, number, unit
 from emojigraph.errors import InputError
 from emojigraph.pretraining.text_vectors import Quantized, TextVectors
 from emojigraph.storage import folder
@@ -57,6 +57,11 @@ class Embeddings:
     def width(self) -> int:
         return int(self.bridge.shape[1])
 
+    @property
+    def emoji_posts(self) -> dict[str, int]:
+        """In how many posts of the corpus each of its emojis stood."""
+        return dict(zip(self.emojis, self.record["emoji_posts"], strict=False))
+
     def reading_with(self, lexicon: Lexicon) -> "Embeddings":
         return replace(self, lexicon=lexicon)
 
@@ -75,23 +80,25 @@ class Embeddings:
             known[e] if e in known else next((known[s] for s in stand_ins(e, lexicon) if s in known), -1)
             for e in emojis
         ]
-        vectors = np.zeros((len(emojis), self.width), np.float32)
-        found = np.array(rows, int) >= 0
-        vectors[found] = self.emoji_table.floats[[row for row in rows if row >= 0]]
-        if not found.all():
-            names = [description(emoji, lexicon) for emoji, row in zip(emojis, rows, strict=True) if row < 0]
-            vectors[~found] = unit(self.text.encode(terms_of(names, lexicon)) @ self.bridge)
+        if min(rows, default=0) >= 0:
+            return self.emoji_table.take(rows)
+        vectors, found = np.zeros((len(emojis), self.width), np.float32), np.array(rows, int) >= 0
+        vectors[found] = self.emoji_table.take([row for row in rows if row >= 0])
+        names = [description(emoji, lexicon) for emoji, row in zip(emojis, rows, strict=True) if row < 0]
+        vectors[~found] = unit(self.text.encode(terms_of(names, lexicon)) @ self.bridge)
         return vectors
 
     def word_vectors(self, words: list[str]) -> Floats:
         """Each word's vector, or zeros."""
-        padded = np.vstack([self.word_table.floats, np.zeros(self.width, np.float32)])
-        return padded[[self._word_rows.get(word, -1) for word in words]]
+        rows = np.array([self._word_rows.get(word, -1) for word in words], int)
+        vectors = np.zeros((len(words), self.width), np.float32)
+        vectors[rows >= 0] = self.word_table.floats[rows[rows >= 0]]
+        return vectors
 
     def emoji_sums(self, terms: Terms) -> Floats:
         """The sum of each post's emoji vectors."""
         used = terms.emojis
-        distinct, columns = np.unique(used.ids, return_inverse=True)
+        distinct, columns = number(used.ids.tolist())
         vectors = self.emoji_vectors([terms.names[i] for i in distinct], terms.lexicon)
         return count_matrix(columns, used.offsets, len(distinct)) @ vectors
 
@@ -108,7 +115,7 @@ class Embeddings:
         # At length one, since fifty emojis do not make a post fifty times as joyful.
         return np.hstack([self.text.encode(terms), unit(self.emoji_sums(terms))])
 
-    def _name(self, token: str) -> tuple[str, bool]:
+    def spelled(self, token: str) -> tuple[str, bool]:
         """A token as the vectors spell it, and whether it is an emoji."""
         terms = terms_of([token], self.lexicon)
         if len(terms.ids) == 1 and terms.kinds[terms.ids[0]] < Kind.WORD:
@@ -117,7 +124,7 @@ class Embeddings:
 
     def vector(self, token: str) -> Floats:
         """The unit vector of an emoji, a word or a phrase."""
-        name, is_emoji = self._name(token)
+        name, is_emoji = self.spelled(token)
         if is_emoji:
             vector = self.emoji_vectors([name])[0]
         elif name in self._word_rows:
@@ -131,7 +138,7 @@ class Embeddings:
 
     def similar(self, token: str, top: int = 10) -> list[Neighbour]:
         """The `top` nearest emojis of the corpus, then the `top` nearest words, by cosine."""
-        vector, own = self.vector(token), self._name(token)[0]
+        vector, own = self.vector(token), self.spelled(token)[0]
         emojis = self.emojis[: self.emojis_seen or None]
         found = []
         for kind, names, table in (("emoji", emojis, self.emoji_table), ("word", self.words, self.word_table)):
@@ -139,6 +146,12 @@ class Embeddings:
             best = [i for i in np.argsort(-cosines, kind="stable")[: top + 1] if names[i] != own][:top]
             found += [Neighbour(names[i], round(float(cosines[i]), 4), kind) for i in best]
         return found
+
+    def compare(self, other: "Embeddings | PathLike", token: str | None = None, top: int = 10) -> dict[str, Any]:
+        """The emojis whose use differs most from `other`'s, and a token's change and neighbours in both."""
+        from emojigraph.pretraining.comparison import compare
+
+        return compare(self, as_embeddings(other), token, top)
 
     def export(self, path: PathLike) -> None:
         """Write the emoji and word vectors in word2vec's text format. A space in a token becomes `_`."""
@@ -181,5 +194,17 @@ def as_embeddings(source: "Embeddings | PathLike") -> Embeddings:
     """Vectors as they are, or from a folder of vectors or of a model."""
     if isinstance(source, Embeddings):
         return source
-    state = folder.load(source)
-    return Embeddings.restore(state if state.settings["kind"] == KIND else state.part("embeddings"))
+    return vectors_in(folder.load(source))
+
+
+def vectors_in(state: State) -> Embeddings:
+    """A folder's vectors. A model that ships names the vectors that ship beside it, rather than holding a copy."""
+    if state.settings["kind"] == KIND:
+        return Embeddings.restore(state)
+    name = state.settings["embeddings"].get("shipped")
+    return _shipped(name) if name else Embeddings.restore(state.part("embeddings"))
+
+
+@cache
+def _shipped(name: str) -> Embeddings:
+    return Embeddings.restore(folder.load(folder.SHIPPED / name))

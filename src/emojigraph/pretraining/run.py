@@ -66,6 +66,7 @@ def pretrain(
     table = nodes.table[: len(start.grams)].cpu().numpy() if isinstance(nodes, LearnedNodes) else start.table
     text = TextVectors(start.grams, Quantized.of(table))
     record = {"recipe": asdict(recipe), "graph": sizes, "steps": trainer.done, "losses": curves, "link_auc": auc}
+    record["emoji_posts"] = terms.post_counts()[graph.emojis].tolist()
     embeddings = _collect(trainer, terms, graph, text, earlier, record)
     checkpoint.remove()
     return embeddings

@@ -6,11 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Floats, Ints, count_matrix, gather, unit
+from emojigraph.arrays import Floats, Ints, count_matrix, gather, rows_matrix, unit
 from emojigraph.storage.folder import State
 from emojigraph.text import grams
 from emojigraph.text.grams import Index
 from emojigraph.text.terms import Terms
+
+_FEW_KEYS = 2000
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,6 +30,9 @@ class Quantized:
     @cached_property
     def floats(self) -> Floats:
         return self.values * self.scales[:, None]
+
+    def take(self, rows: "Ints | list[int]") -> Floats:
+        return self.values.take(rows, 0) * self.scales.take(rows)[:, None]
 
     def state(self) -> State:
         return State({}, {"values": self.values, "scales": self.scales})
@@ -76,7 +81,13 @@ class TextVectors:
         return unit(words + self._sums(pairs, text.offsets))
 
     def _sums(self, keys: Ints, offsets: Ints) -> Floats:
-        return count_matrix(self.index.find(keys), offsets, len(self.index)) @ self.table.floats
+        bags = count_matrix(self.index.find(keys), offsets, len(self.index))
+        if len(keys) > _FEW_KEYS:
+            return bags @ self.table.floats
+        # A few posts do not repay unpacking the whole table.
+        return rows_matrix(
+            bags.data, np.arange(len(bags.data), dtype=np.int32), bags.indptr, len(bags.data)
+        ) @ self.table.take(bags.indices)
 
     def state(self) -> State:
         return State({}, {"keys": self.index.keys}).with_part("table", self.table.state())

@@ -16,7 +16,7 @@ class Label(NamedTuple):
     y: float
 
 
-def emoji_map(names: list[str], vectors: Floats) -> list[Label]:
+def emoji_map(names: list[str], vectors: Floats, size: tuple[int, int] = MAP_SIZE) -> list[Label]:
     """A t-SNE map, on which emojis that are used alike lie close together."""
     from sklearn.manifold import TSNE
 
@@ -31,12 +31,12 @@ def emoji_map(names: list[str], vectors: Floats) -> list[Label]:
         max_iter=500,
     )
     points = method.fit_transform(vectors)
-    margin, size = np.array([50, 20]), np.array(MAP_SIZE)
+    margin = np.array([50, 20])
     points = margin + (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9) * (size - 2 * margin)
     boxes = np.array([(_width(name), 24) for name in names])
     return [
         Label(name, round(x, 1), round(y, 1))
-        for name, (x, y) in zip(names, _spread(points, boxes).tolist(), strict=True)
+        for name, (x, y) in zip(names, _spread(points, boxes, size).tolist(), strict=True)
     ]
 
 
@@ -49,7 +49,7 @@ def _width(name: str) -> int:
     return 26 if is_picture(name) else 4 + sum(6 if c.isascii() else 12 for c in name[:16])
 
 
-def _spread(points: Floats, boxes: Floats) -> Floats:
+def _spread(points: Floats, boxes: Floats, size: tuple[int, int]) -> Floats:
     """Nudge labels apart until they no longer cover each other."""
     room = (boxes[:, None] + boxes[None]) / 2
     for _ in range(200):
@@ -57,7 +57,7 @@ def _spread(points: Floats, boxes: Floats) -> Floats:
         overlap = room - np.abs(apart)
         covered = (overlap > 0).all(2, keepdims=True)
         points = points + 0.3 * (np.sign(apart) * overlap * covered * (overlap == overlap.min(2, keepdims=True))).sum(1)
-        points = points.clip(boxes / 2, MAP_SIZE - boxes / 2)
+        points = points.clip(boxes / 2, size - boxes / 2)
     return points
 
 

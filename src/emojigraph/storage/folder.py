@@ -107,16 +107,21 @@ def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str
         shutil.rmtree(staged, ignore_errors=True)
 
 
+def shipped() -> dict[str, dict[str, Any]]:
+    """The manifest of each thing that ships, by its name."""
+    return {folder.name: manifest for folder in sorted(SHIPPED.glob("*")) if (manifest := _manifest(folder))}
+
+
 def locate(name: PathLike) -> Path:
     """The folder that a path, or the name of something that ships, stands for."""
     path = Path(name).expanduser()
-    shipped = sorted(folder.name for folder in SHIPPED.glob("*") if folder.is_dir())
-    if str(name) in shipped and not (path / MANIFEST).exists():
+    names = sorted(folder.name for folder in SHIPPED.glob("*") if folder.is_dir())
+    if str(name) in names and not (path / MANIFEST).exists():
         return SHIPPED / path
     if not path.is_dir():
         nearby = [str(manifest.parent) for manifest in path.parent.glob(f"*/{MANIFEST}")]
-        close = get_close_matches(str(name), shipped + nearby, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "Give a folder written by train or pretrain."
+        close = get_close_matches(str(name), names + nearby, n=1)
+        hint = f"Did you mean {close[0]}?" if close else "Give a folder written by train, or see: emojigraph models"
         raise InputError(f'There is no model or vectors folder "{name}". {hint}')
     return path
 

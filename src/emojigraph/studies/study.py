@@ -82,7 +82,9 @@ def cautions(data: Dataset, options: Options) -> list[str]:
         "The models see no emojis, so no difference here is due to them.": options.study in ("baselines", "ablation")
         and not len(data.inputs.terms.emojis.ids),
         "One run cannot tell a variant's effect from its seed's. Add --runs.": options.runs == 1,
-        f"--labels stops at the {len(data.train):,} training rows.": any(len(data.train) < (n or 0) for n in options.labels),
+        f"--labels stops at the {len(data.train):,} training rows.": any(
+            len(data.train) < (n or 0) for n in options.labels
+        ),
     }
     return [note for note, holds in found.items() if holds]
 

@@ -1,6 +1,7 @@
 """Results as files that Excel and pandas open, with every post still text."""
 
 import json
+from io import BytesIO
 from pathlib import Path
 
 import numpy as np
@@ -33,27 +34,33 @@ def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
 def write(frame: pl.DataFrame, destination: PathLike, mark: bool = True) -> None:
     """`mark` starts a CSV file with the byte-order mark by which Excel knows that it is UTF-8."""
     check_results_path(destination)
-    suffix = Path(destination).suffix.lower()
     with output(destination) as path:
-        if suffix == ".parquet":
-            frame.write_parquet(path)
-        elif suffix == ".jsonl":
-            frame.write_ndjson(path)
-        elif suffix == ".xlsx":
-            _write_workbook(_flat(frame), path, destination)
-        else:
-            _guarded(_flat(frame)).write_csv(path, include_bom=mark, separator="," if suffix == ".csv" else "\t")
+        _encode(frame, Path(destination).suffix.lower(), path, mark)
 
 
-def write_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destination: PathLike) -> None:
-    """The input's columns and the predictions. A ranking in JSON Lines takes the EmotionGIF challenge's form."""
-    if "categories" in predictions.columns and Path(destination).suffix.lower() == ".jsonl":
-        kept = beside(
-            original.drop("categories", strict=False), original.select(pl.col("^categories$").name.suffix("_original"))
-        )
-        write(kept.with_columns(predictions["categories"]), destination)
+def to_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
+    _encode(frame, suffix, buffer := BytesIO(), mark=True)
+    return buffer.getvalue()
+
+
+def _encode(frame: pl.DataFrame, suffix: str, file: Path | BytesIO, mark: bool) -> None:
+    if suffix == ".parquet":
+        frame.write_parquet(file)
+    elif suffix == ".jsonl":
+        frame.write_ndjson(file)
+    elif suffix == ".xlsx":
+        _write_workbook(_flat(frame), file)
     else:
-        write(beside(original, predictions), destination)
+        _guarded(_flat(frame)).write_csv(file, include_bom=mark, separator="," if suffix == ".csv" else "\t")
+
+
+def with_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destination: PathLike) -> pl.DataFrame:
+    """The input's columns and the predictions. A ranking for JSON Lines takes the EmotionGIF challenge's form."""
+    if "categories" not in predictions.columns or not str(destination).lower().endswith(".jsonl"):
+        return beside(original, predictions)
+    given = original.select(pl.col("^categories$").name.suffix("_original"))
+    kept = beside(original.drop("categories", strict=False), given).with_columns(predictions["categories"])
+    return beside(kept, predictions.select(c.name for c in predictions if c.name == "warning" and c.count()))
 
 
 def write_vectors(original: pl.DataFrame, vectors: Floats, destination: PathLike) -> None:
@@ -95,7 +102,7 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(guard(pl.col(pl.String))).rename(dict(zip(frame.columns, names, strict=True)))
 
 
-def _write_workbook(frame: pl.DataFrame, path: Path, destination: PathLike) -> None:
+def _write_workbook(frame: pl.DataFrame, file: Path | BytesIO) -> None:
     import xlsxwriter
 
     # Excel keeps 15 digits of a number, which would change a long id.
@@ -104,11 +111,11 @@ def _write_workbook(frame: pl.DataFrame, path: Path, destination: PathLike) -> N
     too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
     if too_long or frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
         raise InputError(
-            f"{destination}: an Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
+            f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
             "Write .csv or .parquet instead."
         )
     options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(path, options) as book:
+    with xlsxwriter.Workbook(file, options) as book:
         sheet = book.add_worksheet()
         sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
         sheet.freeze_panes(1, 0)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
 import polars as pl
 
 
@@ -14,7 +15,7 @@ class Sheet:
 
     @classmethod
     def of(cls, frame: pl.DataFrame, notes: list[str] | None = None) -> "Sheet":
-        return cls(frame, pl.int_range(1, frame.height + 1, eager=True), notes or [])
+        return cls(frame, pl.Series(np.arange(1, frame.height + 1)), notes or [])
 
 
 def name_rows(rows: list[int]) -> str:

@@ -10,7 +10,7 @@ from emojigraph.arrays import Flags, Ints, offsets_of, owners
 from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
-_PRIME = np.uint32(0x01000193)
+_PRIME, _SPREAD, _STIR, _SHIFT = np.array([0x01000193, 0x9E3779B1, 0x85EBCA6B, 15], np.uint32)
 _HAN = (0x3400, 0x9FFF)
 
 
@@ -23,23 +23,27 @@ class Grams(NamedTuple):
 
 def mix(first: Ints, second: Ints | np.uint32) -> Ints:
     """The key of one thing followed by another."""
-    mixed = first * np.uint32(0x9E3779B1)
-    mixed ^= mixed >> np.uint32(15)
+    mixed = first * _SPREAD
+    mixed ^= mixed >> _SHIFT
     mixed += second
-    mixed *= np.uint32(0x85EBCA6B)
+    mixed *= _STIR
     return mixed
 
 
-def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
-    """The key of the run that starts at each position, or 0 where it would leave its row."""
-    keys = np.zeros(len(hashes), np.uint32)
-    count = max(len(hashes) - length + 1, 0)
-    keys[:count] = hashes[:count]
-    for step in range(1, length):
-        keys[:count] = mix(keys[:count], hashes[step : step + count])
-    for step in range(1, length):
-        keys[(offsets[1:] - step)[offsets[1:] - step >= offsets[:-1]]] = 0
+def all_runs(hashes: Ints, offsets: Ints, longest: int) -> Ints:
+    """(positions, longest): the key of the run of each length that starts there, or 0 where it would leave its row."""
+    keys, shorter = np.zeros((len(hashes), longest), np.uint32), hashes
+    keys[:, 0] = hashes
+    for step in range(1, longest):
+        keys[:-step, step] = shorter = mix(shorter[:-1], hashes[step:])
+    for step in range(1, longest):
+        lasts = offsets[1:] - step
+        keys[lasts[lasts >= offsets[:-1]], step:] = 0
     return keys
+
+
+def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
+    return np.ascontiguousarray(all_runs(hashes, offsets, length)[:, -1])
 
 
 def letters(names: list[str]) -> Grams:
@@ -58,10 +62,12 @@ def is_han(points: Ints) -> Flags:
 
 def word_parts(terms: Terms) -> Grams:
     """For each distinct term: its own key, and then one for each Chinese character in it."""
+    if all(map(str.isascii, terms.names)):
+        return Grams(terms.hashes, np.arange(len(terms.names) + 1))
     points, offsets = letters([f" {name}" for name in terms.names])
     keys = letter_keys(points)
     keys[offsets[:-1]] = terms.hashes
-    kept = is_han(points) & (terms.kinds == Kind.WORD)[owners(offsets)]
+    kept = is_han(points) & (terms.kinds == Kind.WORD.value)[owners(offsets)]
     kept[offsets[:-1]] = True
     return Grams(keys[kept], offsets_of(kept)[offsets])
 

@@ -52,9 +52,9 @@ class Terms:
         """The post of each id."""
         return owners(self.offsets)
 
-    @property
+    @cached_property
     def is_emoji(self) -> Flags:
-        return self.kinds < Kind.WORD
+        return self.kinds < _WORD
 
     def take(self, rows: Ints) -> "Terms":
         positions, offsets = gather(self.offsets, rows)
@@ -62,7 +62,8 @@ class Terms:
 
     def keep(self, wanted: Flags) -> "Terms":
         """The same posts with only the wanted positions."""
-        return replace(self, ids=self.ids[wanted], marks=self.marks[wanted], offsets=offsets_of(wanted)[self.offsets])
+        offsets = offsets_of(wanted)[self.offsets]
+        return Terms(self.ids[wanted], self.marks[wanted], offsets, self.names, self.kinds, self.hashes, self.lexicon)
 
     @cached_property
     def without_emojis(self) -> "Terms":
@@ -79,7 +80,7 @@ class Terms:
 
     def presence(self) -> sparse.csr_array:
         """Posts × names: one where the post has the term, however often."""
-        matrix = self.counts.copy()
+        matrix = count_matrix(self.ids, self.offsets, len(self.names))
         matrix.sum_duplicates()
         matrix.data[:] = 1
         return matrix

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, pairwise
-from typing import Literal, NamedTuple, overload
+from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
@@ -33,6 +33,7 @@ class Kind(IntEnum):
 
 _KIND_NAMES = [kind.name.lower() for kind in Kind]
 _EMOJI_KINDS = frozenset(_KIND_NAMES[: Kind.WORD])
+_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _PLACEHOLDERS = {"mention": "<user>", "number": "<number>", "url": "<url>"}
 
 
@@ -108,7 +109,8 @@ class Post:
                 parts.append(" ")
             parts.append(part)
             seam = changed
-        return " ".join("".join(parts).split()) if placeholders else "".join(parts)
+        text = "".join(parts)
+        return "\n".join(" ".join(line.split()) for line in text.splitlines() if line.strip()) if placeholders else text
 
 
 @dataclass(frozen=True, repr=False, eq=False)
@@ -169,10 +171,16 @@ class Posts(Sequence[Post]):
         """Each post's tokens as plain strings, without white space."""
         return self.lists(self.texts, self.kinds != Kind.SPACE)
 
-    def token_json(self) -> Iterator[str]:
+    def json_lines(self, more: dict[str, list[Any]]) -> Iterator[str]:
+        """Each post as a JSON object: its value in each of `more`, then its `emojis`, `hashtags` and `tokens`."""
+        fields = more | {"emojis": self.emojis, "hashtags": self.hashtags}
+        for *values, tokens in zip(*fields.values(), self._token_json(), strict=True):
+            yield f'{_encode(dict(zip(fields, values, strict=True)))[:-1]}, "tokens": {tokens}}}'
+
+    def _token_json(self) -> Iterator[str]:
         """Each post's tokens as a JSON list of `text`, `kind`, `start` and `end`. Each distinct one is encoded once."""
         heads = [
-            f'{{"text": {json.dumps(text, ensure_ascii=False)}, "kind": "{_KIND_NAMES[kind]}", "start": '
+            f'{{"text": {_encode(text)}, "kind": "{_KIND_NAMES[kind]}", "start": '
             for text, kind in zip(self.texts, self.kinds.tolist(), strict=True)
         ]
         lengths = list(map(len, self.texts))

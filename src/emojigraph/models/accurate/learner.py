@@ -1,15 +1,13 @@
 """Fit the accurate preset: the emoji prediction paper's three systems and their vote, then any LightGBM ranker."""
 
 from dataclasses import replace
-from functools import reduce
-from operator import matmul
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 from scipy.optimize import minimize
 
-from emojigraph.arrays import Floats, Ints
+from emojigraph.arrays import Floats, Ints, as_saved
 from emojigraph.errors import require
 from emojigraph.features.backbone_head import BackboneHead
 from emojigraph.features.encoded import Encoded
@@ -130,9 +128,10 @@ class AccurateLearner:
             return Predictor({"encoded": Encoded()}, {"encoded": weight}, bias)
         if self._loss == "softmax":
             return fit(examples, self._vectors, self._blocks(name), self._choices[name])
-        block, factors = BackboneHead.fit(examples.inputs, examples.targets, self._vectors)
-        dev = reduce(matmul, block.transform(self._dev.inputs, self._vectors)), self._dev.targets
-        weight, bias = fit_head((reduce(matmul, factors), examples.targets), dev, self._loss, self._settings.seed)
+        block, (centred, spread) = BackboneHead.fit(examples.inputs, examples.targets, self._vectors)
+        dev = block.transform(self._dev.inputs, self._vectors)[0] @ spread, self._dev.targets
+        weight, bias = fit_head((centred @ spread, examples.targets), dev, self._loss, self._settings.seed)
+        weight = as_saved(spread @ weight)
         return Predictor({"backbone_head": block}, {"backbone_head": weight}, bias)
 
     def _weighed(
@@ -147,7 +146,7 @@ class AccurateLearner:
         if tell:
             losses = ", ".join(f"{name} {calibrated(scores[..., i], targets)[0]:.3f}" for i, name in enumerate(members))
             log.info("Dev loss: %s, vote %.3f", losses, log_loss(scores @ found, targets))
-            log.info("Vote: %s", ", ".join(f"{name} {weight:.2f}" for name, weight in weights.items()))
+            log.info("Vote: %s", ", ".join(f"{name} {weight / found.sum():.0%}" for name, weight in weights.items()))
         return weights, best_prior(scores @ found, dev.targets, train.class_weights)
 
     def _vote(self, members: dict[str, Predictor], weights: dict[str, float], prior: float, examples: Examples) -> Vote:

@@ -1,0 +1,68 @@
+"""The ready `sentiment` model: on sources that it never saw beside VADER and SnowNLP, and how soon it answers."""
+
+import subprocess
+import sys
+
+import numpy as np
+import polars as pl
+from shared import best_time, parser, print_header, print_row, timed
+from snownlp import SnowNLP
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
+
+import emojigraph as eg
+
+POSITIVE, NEGATIVE = (
+    ["joy", "love", "optimism", "happy"],
+    ["anger", "disgust", "fear", "pessimism", "sadness", "angry", "sad"],
+)
+# The peak is read in a small parent, since a child starts with its parent's.
+COLD = """import resource, subprocess, sys
+subprocess.run([sys.executable, "-m", "emojigraph", "predict", "sentiment"], input=sys.argv[1].encode(), stdout=-3, check=True)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)"""
+
+
+def polar(shared, name):
+    """The test rows whose emotions lean one way only."""
+    rows = pl.read_parquet(shared / f"data/{name}.parquet").filter(split="test")
+    emotions = pl.col("categories") if "categories" in rows.columns else pl.concat_list("label")
+    glad, sad = (emotions.list.set_intersection(side).list.len() > 0 for side in (POSITIVE, NEGATIVE))
+    rows = rows.filter(glad != sad)
+    return rows["text"].to_list(), np.where(rows.select(glad).to_series(), "positive", "negative")
+
+
+def macro_recall(truth, said):
+    return np.mean([np.mean(np.array(said)[truth == label] == label) for label in ("negative", "positive")])
+
+
+def signs(values, margin=0.0):
+    values = np.array(values)
+    return np.where(values >= margin, "positive", np.where(values <= -margin, "negative", "neutral"))
+
+
+def main():
+    shared, model = parser(__doc__).parse_args().shared, eg.load("sentiment")
+    vader = SentimentIntensityAnalyzer()
+    print_header("Posts", "Answers", "emojigraph", "Peer", "Peer's", "Gain")
+    for name, peer, lean in (
+        ("reactions_tweets", "VADER", lambda text: vader.polarity_scores(text)["compound"]),
+        ("emotion_zh", "SnowNLP", lambda text: SnowNLP(text or " ").sentiments - 0.5),
+    ):
+        texts, truth = polar(shared, name)
+        ours, theirs = model.predict_frame(texts), list(map(lean, texts))
+        for answers, *said in (
+            ("neutral counts as wrong", ours["label"], signs(theirs, 0.05 * (peer == "VADER"))),
+            ("positive or negative", signs(ours["probability_positive"] - ours["probability_negative"]), signs(theirs)),
+        ):
+            own, other = (macro_recall(truth, labels) for labels in said)
+            print_row(f"`{name}`, {len(texts):,}", answers, f"{own:.3f}", peer, f"{other:.3f}", f"{own - other:+.3f}")
+
+    print_header("Posts", "Cold start, s", "Cold start, MB", "One post, warm, ms")
+    for name in ("reactions_tweets", "emotion_zh"):
+        texts = polar(shared, name)[0][:1000]
+        runs = [timed(lambda: subprocess.check_output([sys.executable, "-c", COLD, texts[0]])) for _ in range(5)]  # noqa: B023
+        warm = best_time(lambda: [model.predict(text) for text in texts])  # noqa: B023
+        print_row(f"`{name}`", f"{np.median([s for _, s in runs]):.2f}", f"{float(runs[0][0]):.0f}", f"{warm:.2f}")
+
+
+if __name__ == "__main__":
+    main()

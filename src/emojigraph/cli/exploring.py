@@ -1,0 +1,104 @@
+"""Commands that need no training."""
+
+import textwrap
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from emojigraph.cli.options import AsJson, Device, Encoding, Files, LexiconFile, ModelName, Text
+from emojigraph.cli.printing import print_json, print_lines, print_table, to_terminal
+from emojigraph.errors import InputError, require
+
+
+def explain(
+    name: ModelName,
+    text: Annotated[str, Argument(metavar="TEXT", help="One post.")],
+    label: Annotated[
+        str | None, Option(metavar="CLASS", help="The class to explain. Default: the predicted one.")
+    ] = None,
+    fields: Annotated[
+        list[str] | None,
+        Option("--with", metavar="COLUMN=VALUE", help="The post's title, its reply, or a column. Repeatable."),
+    ] = None,
+    as_json: AsJson = False,
+    device: Device = None,
+) -> None:
+    """Show what each word and emoji added to a prediction."""
+    from emojigraph.models.model import load_model
+
+    if wrong := [field for field in fields or [] if "=" not in field]:
+        raise InputError(f'--with "{wrong[0]}" has no value. Write it as {wrong[0]}=VALUE.')
+    record = dict(field.split("=", 1) for field in fields or [])
+    found = load_model(name, device).explain(record | {"text": text} if record else [text], label)
+    if as_json or not to_terminal():
+        return print_lines([found])
+    plain = found.without_emojis
+    print(f"{found.label} ({found.probabilities[found.label]:.1%}). {found.get('warning', '')}")
+    print(f"Without emojis: {plain.label} ({plain.probabilities[plain.label]:.1%})", end="\n\n")
+    rows = [(part["text"], part["kind"], f"{part['contribution']:+.3f}") for part in found.contributions]
+    rows += [("(an empty post)", "", f"{found.base:+.3f}"), ("(the score)", "", f"{found.score:+.3f}")]
+    print_table(["token", "kind", f"towards {found.explained}"], rows)
+    for suggestion in found.get("emojis_to_add", []):
+        print(f"\n{suggestion['note']}")
+
+
+def report(
+    files: Files,
+    output: Annotated[str, Option("--output", "-o", metavar="PAGE", help="The HTML file to write.")] = "report.html",
+    lexicon: LexiconFile = None,
+    text: Text = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write a page on an export with no labels: its emojis, and its sentiment."""
+    from emojigraph import api
+
+    api.report([Path(file) for file in files], output, lexicon=lexicon, text=text, encoding=encoding)
+
+
+def models(
+    name: Annotated[str | None, Argument(metavar="[NAME]", help="Show this model's card.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """List the ready models, which need no training and no download."""
+    from emojigraph.models.ready import cards
+
+    found = cards()
+    if name is not None and name not in found:
+        raise InputError(f'There is no ready model "{name}". Choose from: {", ".join(found)}.')
+    if as_json:
+        print_json(found[name] if name else found)
+    elif name:
+        for heading, value in found[name].items():
+            lines = [value] if isinstance(value, str) else value
+            print(
+                heading.capitalize(),
+                *(textwrap.fill(line, 100, initial_indent="  ", subsequent_indent="    ") for line in lines),
+                sep="\n",
+            )
+    elif to_terminal():
+        print_table(
+            ["model", "predicts", "languages"],
+            [(n, c["predicts"], ", ".join(c["languages"])) for n, c in found.items()],
+        )
+        print("\nemojigraph models NAME shows a model's data, licences, score and limits.")
+    else:
+        print_lines({"name": name} | card for name, card in found.items())
+
+
+def serve(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[MODEL]...", help="Folders written by train, served beside the ready models."),
+    ] = None,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback opens it to others, with no password.")
+    ] = "127.0.0.1",
+    port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
+    device: Device = None,
+) -> None:
+    """Serve predictions over HTTP, and the explorer page."""
+    require("serve")
+    from emojigraph.serve.server import run
+
+    run(names or [], host, port, device)

@@ -1,0 +1,102 @@
+"""What each token of a post added to its prediction, for any kind of model."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, NamedTuple
+
+import numpy as np
+import polars as pl
+
+from emojigraph.arrays import Floats
+from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.tokenizer import tokenizer_for
+from emojigraph.text.tokens import Token
+
+_ORDERS = 8  # pairs of them, at most
+_SUGGESTIONS = 5
+_ROLES = ("title", "text", "reply")
+
+Scoring = Callable[[Table], Floats]
+
+
+class Part(NamedTuple):
+    role: str
+    tokens: list[Token]
+
+
+def variations(post: Table, texts: dict[str, list[str]]) -> Table:
+    """One row many times, with other texts in some roles."""
+    table = post.take(np.zeros(len(next(iter(texts.values()))), int))
+    return replace(
+        table, parsed=table.parsed.with_columns(pl.Series(role, cells, pl.String) for role, cells in texts.items())
+    )
+
+
+def contributions(post: Table, lexicon: Lexicon, score: Scoring, budget: int) -> tuple[float, list[dict[str, Any]]]:
+    """The score of an empty post, and what each token adds to it. Together they are the post's own score.
+
+    A token's part is its mean effect as the tokens are put back one by one, in several orders and their reverses: an
+    estimate of its Shapley value. `budget` is how many characters may be scored. A long post is put back in stretches.
+    """
+    tokens = {role: tokenizer_for(lexicon)(post.parsed[role])[0].tokens for role in _ROLES if role in post.roles}
+    length = max(len(post.texts[0]), 1)
+    parts = _parts(tokens, max(budget // length, 2))
+    random, count = np.random.default_rng(0), len(parts)
+    pairs = int(np.clip(budget // (length * (count + 1)), 1, _ORDERS))
+    turns = [np.arange(count), *(random.permutation(count) for _ in range(pairs - 1))]
+    turns += [count - 1 - turn for turn in turns]
+    texts = {
+        role: [text for turn in turns for text in _growing(parts, role, turn.tolist(), row)]
+        for role, row in tokens.items()
+    }
+    scores = score(variations(post, texts)).reshape(len(turns), count + 1)
+    added = np.take_along_axis(np.diff(scores), np.array(turns, int), 1).mean(0)
+    return float(scores[0, 0]), [
+        {
+            "text": post.parsed[part.role][0][part.tokens[0].start : part.tokens[-1].end],
+            "kind": part.tokens[0].kind if len(part.tokens) == 1 else "stretch",
+            "role": part.role,
+            "start": part.tokens[0].start,
+            "end": part.tokens[-1].end,
+            "contribution": float(value),
+        }
+        for part, value in zip(parts, added, strict=True)
+    ]
+
+
+def _parts(tokens: dict[str, list[Token]], most: int) -> list[Part]:
+    shown = {role: [token for token in row if token.kind != "space"] for role, row in tokens.items()}
+    size = max(-(-sum(map(len, shown.values())) // most), 1)
+    return [Part(role, row[start : start + size]) for role, row in shown.items() for start in range(0, len(row), size)]
+
+
+def _growing(parts: list[Part], role: str, turn: list[int], tokens: list[Token]) -> list[str]:
+    """A role's text with no parts, then with one more each time. `turn` says when each part comes back."""
+    whole = "".join(token.text for token in tokens)
+    own = [i for i, part in enumerate(parts) if part.role == role]
+    starts = [0, *(parts[i].tokens[0].start for i in own[1:]), len(whole)]
+    pieces = [(turn[i], whole[start:end]) for i, start, end in zip(own, starts, starts[1:], strict=False)]
+    if not pieces:
+        return [whole] * (len(parts) + 1)
+    return ["".join([piece if when < step else " " for when, piece in pieces]) for step in range(len(parts) + 1)]
+
+
+def emojis_to_add(
+    post: Table, emojis: list[str], probabilities: Scoring, bands: tuple[str, ...]
+) -> list[dict[str, Any]]:
+    """The emojis whose addition most raises a draft's expected band."""
+    text = post.parsed["text"][0]
+    found = probabilities(variations(post, {"text": [text, *(f"{text} {emoji}" for emoji in emojis)]}))
+    gains = (found[1:] - found[0]) @ np.arange(len(bands))
+    return [
+        {
+            "emoji": emojis[i],
+            "gain": float(gains[i]),
+            "probabilities": dict(zip(bands, found[i + 1].tolist(), strict=True)),
+            "note": f'Similar posts with {emojis[i]} were more often in a higher band: the chance of "{bands[-1]}" '
+            f"goes from {found[0, -1]:.1%} to {found[i + 1, -1]:.1%}. This is an association, not a cause.",
+        }
+        for i in np.argsort(-gains, kind="stable")[:_SUGGESTIONS]
+        if gains[i] > 0
+    ]

@@ -1,0 +1,53 @@
+"""The models that ship: a linear predictor that minds its languages, and negation."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from emojigraph.arrays import Flags, Floats
+from emojigraph.features.block import Inputs
+from emojigraph.models.predictor import Predictor
+from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.storage import folder
+from emojigraph.storage.folder import State
+from emojigraph.text.languages import Languages
+from emojigraph.text.negation import Negation
+
+
+@dataclass(frozen=True, eq=False)
+class Ready:
+    predictor: Predictor
+    languages: Languages
+    negation: Negation | None
+
+    @property
+    def warning(self) -> str:
+        return f"This post does not seem to be in {' or '.join(self.languages.names)}, so the result is unreliable."
+
+    def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
+        return self.flagged_scores(inputs, vectors)[0]
+
+    def flagged_scores(self, inputs: Inputs, vectors: Embeddings) -> tuple[Floats, Flags]:
+        """Also which posts are outside the languages. Their words would only add noise, so any emojis speak alone."""
+        terms = inputs.terms
+        if (outside := self.languages.outside(terms)).any():
+            muted = outside & (np.diff(terms.emojis.offsets) > 0)
+            terms = terms.keep(terms.is_emoji[terms.ids] | ~muted[terms.posts])
+        terms = self.negation.applied(terms) if self.negation else terms
+        return self.predictor.scores(replace(inputs, terms=terms), vectors), outside
+
+    def state(self) -> State:
+        state = State({"negation": None}).with_part("linear", self.predictor.state())
+        state = state.with_part("languages", self.languages.state())
+        return state.with_part("negation", self.negation.state()) if self.negation else state
+
+    @classmethod
+    def restore(cls, state: State) -> "Ready":
+        negation = Negation.restore(state.part("negation")) if state.settings["negation"] else None
+        return cls(Predictor.restore(state.part("linear")), Languages.restore(state.part("languages")), negation)
+
+
+def cards() -> dict[str, dict[str, Any]]:
+    """Each ready model's card, by its name."""
+    return {name: manifest["card"] for name, manifest in folder.shipped().items() if manifest.get("card")}

@@ -1,0 +1,102 @@
+"""The page that `report` writes, for posts with no labels."""
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+from scipy import sparse
+
+from emojigraph.arrays import Floats, Ints
+from emojigraph.errors import InputError
+from emojigraph.models.model import Model
+from emojigraph.reports.pages import page
+from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.meanings import in_words
+from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.tokens import Kind
+
+_EMOJIS, _COMPANY, _GROUPS, _PERIODS = 25, 6, 20, 60
+_LEAST_TOGETHER, _CLEAR = 3, 3.0  # posts; standard deviations above chance
+_LABELS = ("negative", "neutral", "positive")
+_STEPS = {
+    "hour": ("1h", "%Y-%m-%d %H:00", 1 / 24),
+    "day": ("1d", "%Y-%m-%d", 1),
+    "week": ("1w", "%Y-%m-%d", 7),
+    "month": ("1mo", "%Y-%m", 30),
+    "quarter": ("1q", "%Y-%m", 91),
+    "year": ("1y", "%Y", 365),
+}
+
+
+def _moods(rows: pl.DataFrame) -> pl.DataFrame:
+    """For each `name`: its posts, each label's share, and the positive less the negative share with a 95% margin."""
+    counts = rows.group_by("name").agg(
+        posts=pl.len(), **{label: (pl.col("label") == label).mean() for label in _LABELS}
+    )
+    net, size = pl.col("positive") - pl.col("negative"), pl.col("posts")
+    # One made-up post of each polarity keeps a few posts that agree from looking certain.
+    variance = ((pl.col("positive") + pl.col("negative")) * size + 2) / (size + 2) - (net * size / (size + 2)) ** 2
+    return counts.with_columns(net=net, margin=1.96 * (variance / size).sqrt())
+
+
+def _largest(rows: pl.DataFrame, most: int) -> list[dict[str, Any]]:
+    return _moods(rows.drop_nulls()).sort("posts", "name", descending=[True, False]).head(most).to_dicts()
+
+
+def _uses(terms: Terms, wanted: Any, labels: pl.Series) -> pl.DataFrame:
+    """A row for each post and each of its wanted terms."""
+    posts, ids = terms.keep(wanted[terms.ids]).presence().nonzero()
+    return pl.DataFrame(
+        {"name": pl.Series(terms.names, dtype=pl.String).gather(ids), "label": labels.gather(posts), "post": posts}
+    )
+
+
+def _company(present: sparse.csr_array, emoji: int, candidates: Ints, names: list[str]) -> list[str]:
+    """The terms that share a post with an emoji clearly more often than chance has it, the clearest first."""
+    shares = present.sum(0) / present.shape[0]
+    together: Floats = present[:, [emoji]].toarray()[:, 0] @ present
+    spread = np.sqrt(together[emoji] * shares * (1 - shares) * (1 - shares[emoji])) + 0.5
+    evidence = (together - together[emoji] * shares) / spread * (together >= _LEAST_TOGETHER)
+    best = candidates[np.argsort(-evidence[candidates], kind="stable")[: _COMPANY + 1]]
+    return [names[i] for i in best if evidence[i] > _CLEAR and i != emoji][:_COMPANY]
+
+
+def _by_date(times: pl.Series, labels: pl.Series) -> tuple[str, list[dict[str, Any]]]:
+    days = times.drop_nulls().cast(pl.Int64).to_numpy() / 86_400_000
+    span = np.ptp(days) if (days % 1).any() else max(np.ptp(days), _PERIODS / 24 + 1)  # bare dates have no hours
+    step = next((name for name, (*_, length) in _STEPS.items() if span / length <= _PERIODS), "year")
+    names = times.dt.truncate(_STEPS[step][0]).dt.to_string(_STEPS[step][1])
+    return step, _moods(pl.DataFrame({"name": names, "label": labels}).drop_nulls()).sort("name").to_dicts()
+
+
+def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
+    posts = table.take(np.flatnonzero(table.texts.str.strip_chars() != ""))
+    if not len(posts):
+        raise InputError(f"{table.source} has no text to report on. Name the posts' column with --text.")
+    predicted, terms = sentiment.predict_frame(posts), terms_of(posts.texts, lexicon)
+    labels, authors = predicted["label"], posts.authors
+    # A post pasted a hundred times would make its words any emoji's company.
+    present = terms.take(np.unique(terms.fingerprints(), return_index=True)[1]).presence()
+    uses, places = _uses(terms, terms.is_emoji, labels), {terms.names[i]: i for i in np.flatnonzero(terms.is_emoji)}
+    emojis = _largest(uses.drop("post"), _EMOJIS)
+    for row in emojis:
+        for key, kinds in (("words", terms.kinds == Kind.WORD), ("emojis", terms.is_emoji)):
+            row[key] = _company(present, places[row["name"]], np.flatnonzero(kinds), terms.names)
+        row["meaning"] = in_words(row["name"], lexicon)
+        row["authors"] = authors.gather(uses.filter(name=row["name"])["post"]).drop_nulls().n_unique()
+    dated = "time" in posts.roles and posts.parsed["time"].count()
+    step, dates = _by_date(posts.parsed["time"], labels) if dated else ("", [])
+    return page(
+        "overview.html",
+        table,
+        overall=_largest(pl.DataFrame({"name": "All posts", "label": labels}), 1)[0],
+        with_emojis=uses["post"].n_unique(),
+        distinct_emojis=uses["name"].n_unique(),
+        foreign=predicted["warning"].count(),
+        emojis=emojis,
+        step=step,
+        dates=dates,
+        authors=_largest(pl.DataFrame({"name": authors, "label": labels}), _GROUPS),
+        hashtags=_largest(_uses(terms, terms.kinds == Kind.HASHTAG, labels).drop("post"), _GROUPS),
+    )

@@ -1,0 +1,1 @@
+"""The HTTP service and the explorer page. It needs the `serve` extra."""

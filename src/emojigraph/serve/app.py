@@ -1,0 +1,162 @@
+"""The routes. A request names a model that was loaded at the start, and never a path."""
+
+import asyncio
+import json
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from fastapi import FastAPI, HTTPException, Query, Request, Response
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import FileResponse, JSONResponse
+from fastapi.staticfiles import StaticFiles
+
+from emojigraph import api
+from emojigraph.errors import InputError
+from emojigraph.models.evaluation import TOP
+from emojigraph.models.model import Model
+from emojigraph.serve import bodies
+from emojigraph.serve.batching import Batcher
+from emojigraph.serve.guard import Guard
+from emojigraph.storage.folder import SHIPPED
+from emojigraph.tables import formats, results
+from emojigraph.tables.table import from_sheet
+from emojigraph.text import catalogue
+
+_STATIC = Path(__file__).parent / "static"
+_OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_CHUNK = 200  # predictions; encoding more at once would keep other threads waiting
+
+
+def _predictions(found: list[Any]) -> Response:
+    parts = (json.dumps(found[start : start + _CHUNK])[1:-1] for start in range(0, len(found), _CHUNK))
+    return Response(f'{{"predictions": [{", ".join(parts)}]}}', media_type="application/json")
+
+
+async def _refused(request: Request, error: Exception) -> Response:
+    """One sentence that names the field, and does not echo the request."""
+    if not isinstance(error, RequestValidationError):
+        return JSONResponse({"detail": str(error)}, 422)
+    first = error.errors()[0]
+    if first["type"] == "json_invalid":
+        return JSONResponse(
+            {"detail": f"The body is not JSON: {first['ctx']['error']}, at character {first['loc'][1]}."}, 400
+        )
+    if place := ".".join(map(str, first["loc"][1:])):
+        return JSONResponse({"detail": f"{place[:100].encode(errors='replace').decode()}: {first['msg']}."}, 422)
+    return JSONResponse(
+        {"detail": "Send a JSON object, with the header Content-Type: application/json. See /docs."}, 422
+    )
+
+
+@cache
+def _map() -> list[dict[str, Any]]:
+    return [
+        {
+            "emoji": emoji,
+            "x": x,
+            "y": y,
+            "name": catalogue.name(emoji),
+            "keywords": ", ".join(catalogue.keywords().get(emoji, "")[1:]),
+        }
+        for emoji, x, y in json.loads((SHIPPED / "map.json").read_bytes())
+    ]
+
+
+def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
+    """What takes time runs in threads, so that `/health` always answers."""
+    app = FastAPI(title="emojigraph", version=version("emojigraph"), docs_url=None, redoc_url=None)
+    app.add_middleware(Guard, hosts=hosts)
+    for kind in (InputError, RequestValidationError):
+        app.add_exception_handler(kind, _refused)
+    batchers = {name: Batcher(model) for name, model in models.items()}
+
+    def named(name: str) -> Model:
+        if name not in models:
+            raise HTTPException(404, f'There is no model "{name[:100]}". Choose from: {", ".join(models)}.')
+        return models[name]
+
+    @app.post("/v1/models/{name}/predict", response_model=bodies.Predictions)
+    async def predict(name: str, body: bodies.Predict) -> Response:
+        """Each text's label and probabilities, or its ranking."""
+        model = named(name)
+        if body.top == TOP and not body.columns and Batcher.takes(body.texts):
+            return _predictions(await batchers[name].predict(body.texts))
+        return await asyncio.to_thread(lambda: _predictions(model.predict(body.posts(), body.top)))
+
+    @app.post("/v1/models/{name}/explain")
+    def explain(name: str, body: bodies.Explain) -> Response:
+        """What each word and emoji added to a prediction, and the prediction without the emojis."""
+        return JSONResponse(named(name).explain(body.post(), body.label))
+
+    @app.post("/v1/models/{name}/similar")
+    def similar(name: str, body: bodies.Similar) -> Response:
+        """The nearest emojis, then the nearest words, in the model's vectors."""
+        return JSONResponse({"neighbours": [n._asdict() for n in named(name).embeddings.similar(body.token, body.top)]})
+
+    @app.post("/v1/models/{name}/file", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
+    async def file(
+        name: str,
+        request: Request,
+        filename: Annotated[str, Query(max_length=255, description="Only its ending is read, as a hint.")] = "The file",
+        to: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
+        text: Annotated[str | None, Query(description="The column that holds the posts.")] = None,
+    ) -> Response:
+        """The export in the body, given back with predictions. The header X-Notes lists what was skipped, as JSON."""
+        model, data = named(name), await request.body()
+
+        def predicted() -> Response:
+            sheet = formats.from_bytes(data, filename, None)
+            bodies.check_count(sheet.frame.height)
+            table = from_sheet(sheet, filename, text or model.text_column)
+            frame = results.with_predictions(table.original, model.predict_frame(table), f".{to}")
+            headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
+            headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])
+            return Response(results.to_bytes(frame, f".{to}"), headers=headers, media_type="application/octet-stream")
+
+        return await asyncio.to_thread(predicted)
+
+    @app.post("/v1/tokenize")
+    def tokenize(body: bodies.Texts) -> Response:
+        """Each text's tokens, emojis and hashtags."""
+        return Response(
+            f'{{"posts": [{", ".join(api.tokenize(body.texts).json_lines({}))}]}}', media_type="application/json"
+        )
+
+    @app.get("/v1/models")
+    async def listed() -> Response:
+        """The models, with their classes and any card."""
+        facts = [
+            {
+                "name": name,
+                "task": model.target.task,
+                "classes": model.classes,
+                "columns": model.settings["columns"],
+                "card": model.card,
+            }
+            for name, model in models.items()
+        ]
+        return JSONResponse({"models": facts})
+
+    @app.get("/v1/map")
+    def emoji_map() -> Response:
+        """A t-SNE map of the most used emojis of the base vectors."""
+        return JSONResponse({"emojis": _map()})
+
+    @app.get("/health")
+    async def health() -> Response:
+        """Answers at once, whatever else is running."""
+        return JSONResponse({"status": "ok", "models": list(models)})
+
+    @app.get("/", include_in_schema=False)
+    async def explorer() -> Response:
+        return FileResponse(_STATIC / "explorer.html", headers=_OWN_ASSETS_ONLY)
+
+    @app.get("/docs", include_in_schema=False)
+    async def docs() -> Response:
+        """FastAPI's own page loads its scripts from the internet."""
+        return FileResponse(_STATIC / "docs.html", headers=_OWN_ASSETS_ONLY)
+
+    app.mount("/static", StaticFiles(directory=_STATIC))
+    return app

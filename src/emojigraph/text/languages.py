@@ -1,0 +1,58 @@
+"""Whether a post is in English, in Chinese, or in neither."""
+
+import re
+from dataclasses import dataclass
+
+import numpy as np
+
+from emojigraph.arrays import Flags
+from emojigraph.storage.folder import State
+from emojigraph.text.grammar import HAN
+from emojigraph.text.grams import Index
+from emojigraph.text.terms import CAPITALISED, CAPITALS, IN_HASHTAG, Terms
+from emojigraph.text.tokens import Kind
+
+_CHINESE, _HIRAGANA = re.compile(f"[{HAN}]"), re.compile("[\u3041-\u306d\u306f-\u3096]")
+_COLUMNS = {"English": 0, "Chinese": 1}
+_OTHER = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Languages:
+    """The ones that a model knows."""
+
+    names: tuple[str, ...]
+    english: Index
+    """Common English words."""
+
+    def outside(self, terms: Terms) -> Flags:
+        """The posts in which other languages' words outweigh these ones'. A post with no words is inside."""
+        known = (self.english.find(terms.hashes) < len(self.english)).tolist()
+        evidence = np.array(list(map(_evidence, terms.names, known)), np.float32).reshape(-1, 2).take(terms.ids, 0)
+        columns, weights = (
+            evidence[:, 0].astype(np.int64),
+            evidence[:, 1] * (terms.kinds.take(terms.ids) == Kind.WORD.value),
+        )
+        # Names and hashtags are unknown words in any language.
+        weights[(columns == _OTHER) & (terms.marks & (CAPITALISED | CAPITALS | IN_HASHTAG) > 0)] *= 0.3
+        sums = np.bincount(3 * terms.posts + columns, weights, 3 * len(terms)).reshape(-1, 3)
+        inside = sum(sums[:, _COLUMNS[name]] for name in self.names)
+        return sums.sum(1) > 2 * inside + 0.5
+
+    def state(self) -> State:
+        return State({"names": self.names}, {"english": self.english.keys})
+
+    @classmethod
+    def restore(cls, state: State) -> "Languages":
+        return cls(tuple(state.settings["names"]), Index(state.arrays["english"]))
+
+
+def _evidence(name: str, is_english: bool) -> tuple[int, float]:
+    """The language that a word speaks for, and how strongly."""
+    if is_english:
+        return _COLUMNS["English"], 1 if len(name) > 2 else 0.6
+    if name.isascii():
+        return _OTHER, 1
+    if _HIRAGANA.search(name):
+        return _OTHER, 2 * len(name)
+    return (_COLUMNS["Chinese"], 1.5) if _CHINESE.search(name) else (_OTHER, 2)
