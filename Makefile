@@ -37,6 +37,6 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/ready.py "$(SHARED)"
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
-models: .venv/installed
+models: .venv/bench-installed
 	$(BIN)/python scripts/build_base.py "$(SHARED)"
 	$(BIN)/python scripts/build_ready.py "$(SHARED)"

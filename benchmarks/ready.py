@@ -11,13 +11,12 @@ from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import emojigraph as eg
 
-POSITIVE, NEGATIVE = (
-    ["joy", "love", "optimism", "happy"],
-    ["anger", "disgust", "fear", "pessimism", "sadness", "angry", "sad"],
-)
+POSITIVE = ["joy", "love", "optimism", "happy"]
+NEGATIVE = ["anger", "disgust", "fear", "pessimism", "sadness", "angry", "sad"]
 # The peak is read in a small parent, since a child starts with its parent's.
 COLD = """import resource, subprocess, sys
-subprocess.run([sys.executable, "-m", "emojigraph", "predict", "sentiment"], input=sys.argv[1].encode(), stdout=-3, check=True)
+command = [sys.executable, "-m", "emojigraph", "predict", "sentiment"]
+subprocess.run(command, input=sys.argv[1].encode(), stdout=subprocess.DEVNULL, check=True)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)"""
 
 

@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import written_posts as written
+from opencc import OpenCC
 
 import emojigraph as eg
 from emojigraph.features.block import Inputs
@@ -60,8 +61,9 @@ def english_words():
     known = set(BASE.words[:6000])
     counts = terms.post_counts() + np.array([name in known for name in terms.names])
     plain = np.array([name.isascii() and name not in FOREIGN.split() for name in terms.names])
+    listed = [entry.text for entry in BASE.lexicon.entries.values() if not entry.is_emoji]
     slang = terms_of(
-        [word for word in BASE.words[:2500] if word.isascii() and word not in FOREIGN.split()], BASE.lexicon
+        [word for word in (*BASE.words[:2500], *listed) if word.isascii() and word not in FOREIGN.split()], BASE.lexicon
     )
     return Index(np.union1d(terms.hashes[(terms.kinds == Kind.WORD) & (counts > 1) & plain], slang.hashes))
 
@@ -69,7 +71,8 @@ def english_words():
 def trained(name, posts, target, blocks, most_features, choice=None, negation=None):
     """`most_features` bounds each block of n-grams, since the package has 20 MB for all its weights."""
     NGrams.MOST_FEATURES = most_features
-    terms = terms_of(posts["text"], BASE.lexicon)
+    characters = simplified() if "Chinese" in CARDS[name]["languages"] else {}
+    terms = terms_of([text.translate(characters) for text in posts["text"]], BASE.lexicon)
     inputs = target.visible(Inputs(negation.applied(terms) if negation else terms))
     values = posts["categories" if target.ranked else "label"]
     target = (
@@ -83,7 +86,7 @@ def trained(name, posts, target, blocks, most_features, choice=None, negation=No
     )
     examples = replace(examples, emojis=target.classes if target.task == "emoji" else ())
     predictor = fit(examples, BASE, blocks, choice or choose(examples, BASE, blocks, 0))
-    ready = Ready(predictor, Languages(tuple(CARDS[name]["languages"]), english_words()), negation)
+    ready = Ready(predictor, Languages(tuple(CARDS[name]["languages"]), english_words()), negation, characters)
     return Model(target, BASE, ready, Settings(target.column, target.task, blocks).to_dict())
 
 
@@ -127,6 +130,14 @@ def sentiment():
     ]
 
 
+@cache
+def simplified():
+    convert = OpenCC("t2s").convert
+    return {
+        point: new for point in range(0x4E00, 0xA000) if (new := convert(chr(point))) != chr(point) and len(new) == 1
+    }
+
+
 def by_their_codes(texts, each=6000):
     """Weibo posts whose codes all lean one way, with the codes removed. They widen the Chinese vocabulary."""
     polarities, found = written.emoji_polarities(), []
@@ -142,8 +153,17 @@ def by_their_codes(texts, each=6000):
     )
 
 
-def labelled(name, source):
-    model = trained(name, rows(source), Target("label", "label", None), (*BLOCKS, "style"), 16_000)
+def everyday_posts():
+    """The humour set's plain posts are long tweets, from which any short remark would look like a joke."""
+    serious = ~pl.col("categories").list.eval(pl.element().is_in(["amusement", "joy", "neutral"])).list.any()
+    own = written.sentiment_posts(100).filter(~pl.col("text").str.contains(r"\p{Han}"))
+    parts = [rows("reactions_reddit").filter(serious).sample(2000, seed=0), own.sample(600, seed=0), written.remarks()]
+    return pl.concat([part.select("text", label=pl.lit("plain")) for part in parts])
+
+
+def labelled(name, source, *more):
+    posts = pl.concat([rows(source).select("text", "label"), *more])
+    model = trained(name, posts, Target("label", "label", None), (*BLOCKS, "style"), 16_000)
     return model, [told(model, rows(source, test=True), "macro_f1", f"test posts of {source}")]
 
 
@@ -284,7 +304,7 @@ def write_map():
 
 BUILDERS = {
     "sentiment": sentiment,
-    "humour": lambda: labelled("humour", "humour_en"),
+    "humour": lambda: labelled("humour", "humour_en", everyday_posts()),
     "irony": lambda: labelled("irony", "irony_zh"),
     "reactions": reactions,
     "gif": gif,

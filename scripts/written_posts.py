@@ -73,12 +73,20 @@ def sentiment_posts(each=1500):
                     )
                 emoji = chance.choice(EMOJIS["polarity"][label] if chance.random() < 0.6 else by_label[label])
                 rows.append((f"{chance.choice(slots['thing'])} {emoji * chance.choice([1, 1, 2])}", label))
-            for _ in range(2):
+            for _ in range(3):
                 emoji = chance.choice(by_label["neutral"]) if chance.random() < 0.3 else ""
                 rows.append((f"{_filled(chance.choice(frames['neutral']), slots, chance)} {emoji}", "neutral"))
     rows += [(emoji * times, label) for emoji, label in polarities.items() for times in (1, 1, 1, 2, 3)]
     rows += [(thing, "neutral") for language in PHRASES.values() for thing in language["slots"]["thing"] * 5]
     return pl.DataFrame([*rows, *[("", "neutral")] * 100], ["text", "label"], orient="row")
+
+
+def remarks(count=500):
+    """Plain things that people say of their day."""
+    chance, english = random.Random(0), PHRASES["english"]
+    return pl.DataFrame(
+        {"text": [_filled(chance.choice(english["frames"]["remark"]), english["slots"], chance) for _ in range(count)]}
+    )
 
 
 def with_emojis(posts, emojis_of, share=0.15):

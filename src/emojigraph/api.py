@@ -270,6 +270,8 @@ def report(
     from emojigraph.storage import files
 
     if output is not None:
+        if Path(output).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report is a web page. End {output} with .html.")
         files.check_output(output)
     page = render(table_of(posts, text, encoding), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon))
     if output is not None:

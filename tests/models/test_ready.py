@@ -14,7 +14,7 @@ CASES = [
 ]
 POSTS = {
     "positive": "🥰|[爱你]|not bad at all|I don't hate it|Monday again #blessed|今日は最高 😊|这家店不错|一点都不难吃",
-    "negative": "👎|[怒]|this is not funny|I don't like it|Delayed #fail|这个不好吃|정말 싫어 😡",
+    "negative": "👎|[怒]|this is not funny|I don't like it|Delayed #fail|这个不好吃|質量很爛|정말 싫어 😡",
     "neutral": "📅|Train 42 departs from platform 6|Updated the spreadsheet with Q3 numbers|明天上午九点停电检修",
 }
 LABELLED = [(case["text"], case["label"]) for case in CASES if "label" in case]
@@ -61,6 +61,16 @@ def test_a_post_outside_a_models_languages_is_flagged():
 )
 def test_the_rankings_fit_the_post(name, post, expected):
     assert expected in eg.load(name).predict(post, top=3).categories
+
+
+def test_a_plain_statement_is_no_joke():
+    posts = [
+        "My dog died this morning",
+        "I lost my job today",
+        "What time is it?",
+        "Why did the scarecrow win an award? Because he was outstanding in his field.",
+    ]
+    assert eg.load("humour").predict_frame(posts)["label"].to_list() == ["plain"] * 3 + ["humorous"]
 
 
 def test_the_models_are_listed_with_cards_within_20_mb(run):

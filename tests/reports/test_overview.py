@@ -41,4 +41,4 @@ def test_sentiment_is_told_by_date_author_and_hashtag_and_names_stay_text(run, t
 
 def test_posts_with_nothing_but_text_get_a_plain_page():
     page = eg.report(["just words", ""])
-    assert all(told in page for told in ("Of 1 posts", "no emojis", "no dates", "no authors", "no hashtags"))
+    assert all(told in page for told in ("Of 1 post ", "no emojis", "no dates", "no authors", "no hashtags"))

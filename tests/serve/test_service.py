@@ -70,13 +70,15 @@ def test_requests_that_wait_together_each_get_their_own_answers(port):
         (PREDICT, {"texts": ["a", 3]}, 422, "texts.1"),
         (PREDICT, {"texts": ["a"], "\ud800": 1}, 422, ""),
         (PREDICT, {"texts": ["a"], "columns": {"reply": []}}, 422, "one value for each"),
+        (PREDICT, {"texts": ["a"], "columns": {"titel": ["b"]}}, 422, "title, reply"),
+        ("/v1/models/sentiment/file?format=xlsx", b"text\na", 422, "filename, to, text"),
         (PREDICT, {"texts": ["a"] * 10_001}, 413, "10,000 posts"),
         (PREDICT, {"texts": ["a" * 100_001]}, 413, "100,000 characters"),
         ("/v1/models/sentimnet/predict", {"texts": ["a"]}, 404, "Choose from: model, "),
         ("/v1/models/..%2Fbase/predict", {"texts": ["a"]}, 404, ""),
         ("/v1/models/sentiment/explain", {"text": "a", "label": "odd"}, 422, "neutral"),
         ("/v1/models/sentiment/file", b"", 422, "empty"),
-        ("/v1/models/sentiment/file", b"a\n" * 10_001, 413, "10,000 posts"),
+        ("/v1/models/sentiment/file", b"text\n" + b"a\n" * 10_001, 413, "10,000 posts"),
         ("/v1/models/sentiment/file", gzip.compress(b"a" * 60_000_000, 9), 422, "unpacks"),
     ],
     ids=lambda value: value if isinstance(value, int) else "",
@@ -104,6 +106,14 @@ def test_an_export_comes_back_with_predictions_and_its_posts_stay_text(port):
         ("007", "'=SUM(A1) 气死了[怒]", "negative"),
         ("8", "今天真开心", "positive"),
     ]
+
+
+def test_a_file_with_no_name_is_read_as_a_table_and_a_form_upload_is_refused(port):
+    answer = call(port, "/v1/models/sentiment/file", b"id,feedback\n1,I love this thing a lot\n")[1]
+    assert pl.read_csv(io.BytesIO(answer)).select("id", "label").rows() == [(1, "positive")]
+    assert (
+        call(port, "/v1/models/sentiment/file", b"--x", {"Content-Type": "multipart/form-data; boundary=x"})[0] == 415
+    )
 
 
 def test_a_slow_request_blocks_neither_health_nor_other_models(monkeypatch):

@@ -30,7 +30,9 @@ def explain(
     if wrong := [field for field in fields or [] if "=" not in field]:
         raise InputError(f'--with "{wrong[0]}" has no value. Write it as {wrong[0]}=VALUE.')
     record = dict(field.split("=", 1) for field in fields or [])
-    found = load_model(name, device).explain(record | {"text": text} if record else [text], label)
+    model = load_model(name, device)
+    model.check_fields(record)
+    found = model.explain(record | {"text": text} if record else [text], label)
     if as_json or not to_terminal():
         return print_lines([found])
     plain = found.without_emojis

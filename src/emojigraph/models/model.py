@@ -1,6 +1,6 @@
 """A trained model: what users predict with, evaluate and save."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -74,6 +74,14 @@ class Model:
     def text_column(self) -> str | None:
         """The column that was named in training, which is read again wherever a table has it."""
         return self.settings["text"] and IfPresent(self.settings["text"])
+
+    def check_fields(self, names: Iterable[str]) -> None:
+        """Refuse a part of a post, typed in beside its text, that the model would pass over."""
+        read = ["title", "reply", *self.settings["columns"]]
+        if unread := [name for name in names if name not in read]:
+            raise InputError(
+                f'The model does not read "{unread[0][:100]}". Beside the text, it reads: {", ".join(read)}.'
+            )
 
     def _inputs(self, table: Table) -> Inputs:
         names = self.settings["columns"]
@@ -205,7 +213,12 @@ class Model:
 
     def state(self) -> State:
         """All but the vectors."""
-        settings = {"target": asdict(self.target), "settings": self.settings, "emojis": self.emojis, "card": self.card}
+        settings: dict[str, Any] = {
+            "target": asdict(self.target),
+            "settings": self.settings,
+            "emojis": self.emojis,
+            "card": self.card,
+        }
         settings["held_out"] = self.held_out and self.held_out.to_dict()
         return State(settings, {"report": pack_strings([self.report])}).with_part("predictor", self.predictor.state())
 

@@ -1,6 +1,7 @@
 """The models that ship: a linear predictor that minds its languages, and negation."""
 
 from dataclasses import dataclass, replace
+from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -10,9 +11,10 @@ from emojigraph.features.block import Inputs
 from emojigraph.models.predictor import Predictor
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
-from emojigraph.storage.folder import State
+from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.text.languages import Languages
 from emojigraph.text.negation import Negation
+from emojigraph.text.terms import terms_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,6 +22,8 @@ class Ready:
     predictor: Predictor
     languages: Languages
     negation: Negation | None
+    simplified: dict[int, str]
+    """Each Traditional Chinese character's Simplified form, in which the model learned."""
 
     @property
     def warning(self) -> str:
@@ -31,6 +35,10 @@ class Ready:
     def flagged_scores(self, inputs: Inputs, vectors: Embeddings) -> tuple[Floats, Flags]:
         """Also which posts are outside the languages. Their words would only add noise, so any emojis speak alone."""
         terms = inputs.terms
+        if not self.simplified.keys().isdisjoint(map(ord, "".join(filterfalse(str.isascii, terms.names)))):
+            assert inputs.texts is not None
+            terms = terms_of([text.translate(self.simplified) for text in inputs.texts], terms.lexicon)
+            terms = terms.without_emojis if inputs.emojis_hidden else terms
         if (outside := self.languages.outside(terms)).any():
             muted = outside & (np.diff(terms.emojis.offsets) > 0)
             terms = terms.keep(terms.is_emoji[terms.ids] | ~muted[terms.posts])
@@ -38,14 +46,21 @@ class Ready:
         return self.predictor.scores(replace(inputs, terms=terms), vectors), outside
 
     def state(self) -> State:
-        state = State({"negation": None}).with_part("linear", self.predictor.state())
+        pairs = ["".join(map(chr, self.simplified)), "".join(self.simplified.values())]
+        state = State({"negation": None}, {"simplified": pack_strings(pairs)}).with_part(
+            "linear", self.predictor.state()
+        )
         state = state.with_part("languages", self.languages.state())
         return state.with_part("negation", self.negation.state()) if self.negation else state
 
     @classmethod
     def restore(cls, state: State) -> "Ready":
+        traditional, forms = unpack_strings(state.arrays["simplified"])
+        simplified = dict(zip(map(ord, traditional), forms, strict=True))
         negation = Negation.restore(state.part("negation")) if state.settings["negation"] else None
-        return cls(Predictor.restore(state.part("linear")), Languages.restore(state.part("languages")), negation)
+        return cls(
+            Predictor.restore(state.part("linear")), Languages.restore(state.part("languages")), negation, simplified
+        )
 
 
 def cards() -> dict[str, dict[str, Any]]:

@@ -82,7 +82,7 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
     emojis = _largest(uses.drop("post"), _EMOJIS)
     for row in emojis:
         for key, kinds in (("words", terms.kinds == Kind.WORD), ("emojis", terms.is_emoji)):
-            row[key] = _company(present, places[row["name"]], np.flatnonzero(kinds), terms.names)
+            row[key] = _company(present, int(places[row["name"]]), np.flatnonzero(kinds), terms.names)
         row["meaning"] = in_words(row["name"], lexicon)
         row["authors"] = authors.gather(uses.filter(name=row["name"])["post"]).drop_nulls().n_unique()
     dated = "time" in posts.roles and posts.parsed["time"].count()

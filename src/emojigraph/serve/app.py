@@ -43,7 +43,7 @@ async def _refused(request: Request, error: Exception) -> Response:
         return JSONResponse(
             {"detail": f"The body is not JSON: {first['ctx']['error']}, at character {first['loc'][1]}."}, 400
         )
-    if place := ".".join(map(str, first["loc"][1:])):
+    if place := ".".join(map(str, first["loc"][1:3])):
         return JSONResponse({"detail": f"{place[:100].encode(errors='replace').decode()}: {first['msg']}."}, 422)
     return JSONResponse(
         {"detail": "Send a JSON object, with the header Content-Type: application/json. See /docs."}, 422
@@ -81,6 +81,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     async def predict(name: str, body: bodies.Predict) -> Response:
         """Each text's label and probabilities, or its ranking."""
         model = named(name)
+        model.check_fields(body.columns)
         if body.top == TOP and not body.columns and Batcher.takes(body.texts):
             return _predictions(await batchers[name].predict(body.texts))
         return await asyncio.to_thread(lambda: _predictions(model.predict(body.posts(), body.top)))
@@ -88,6 +89,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     @app.post("/v1/models/{name}/explain")
     def explain(name: str, body: bodies.Explain) -> Response:
         """What each word and emoji added to a prediction, and the prediction without the emojis."""
+        named(name).check_fields(body.columns)
         return JSONResponse(named(name).explain(body.post(), body.label))
 
     @app.post("/v1/models/{name}/similar")
@@ -99,11 +101,17 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     async def file(
         name: str,
         request: Request,
-        filename: Annotated[str, Query(max_length=255, description="Only its ending is read, as a hint.")] = "The file",
+        filename: Annotated[
+            str, Query(max_length=255, description="Only its ending is read, as a hint.")
+        ] = "export.csv",
         to: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
         text: Annotated[str | None, Query(description="The column that holds the posts.")] = None,
     ) -> Response:
         """The export in the body, given back with predictions. The header X-Notes lists what was skipped, as JSON."""
+        if request.headers.get("content-type", "").startswith("multipart/"):
+            raise HTTPException(415, "Send the file's bytes as the whole body, as curl --data-binary @FILE does.")
+        if unknown := set(request.query_params) - {"filename", "to", "text"}:
+            raise InputError(f'There is no parameter "{min(unknown)[:100]}". Choose from: filename, to, text.')
         model, data = named(name), await request.body()
 
         def predicted() -> Response:

@@ -24,15 +24,14 @@ class Batcher:
         answer = asyncio.get_running_loop().create_future()
         self._waiting.append((texts, answer))
         if self._worker is None or self._worker.done():
-            self._worker = asyncio.get_running_loop().create_task(self._work())
+            self._worker = asyncio.create_task(self._work())
         return await answer
 
     async def _work(self) -> None:
         while self._waiting:
             batch, self._waiting = self._waiting, []
-            call = asyncio.create_task(
-                asyncio.to_thread(self._model.predict, [text for texts, _ in batch for text in texts])
-            )
+            posts = [text for texts, _ in batch for text in texts]
+            call = asyncio.get_running_loop().run_in_executor(None, self._model.predict, posts)
             await asyncio.wait([call])
             spans = pairwise(accumulate((len(texts) for texts, _ in batch), initial=0))
             for (_, answer), (start, end) in zip(batch, spans, strict=True):

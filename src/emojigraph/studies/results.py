@@ -41,7 +41,7 @@ class Measured:
     def beside(self, reference: "Measured") -> dict[str, Any]:
         own, other = self.draws[:, 0], reference.draws[:, 0]
         score, gains = Score.of(self.draws.mean(0)), self.draws.mean(0) - reference.draws.mean(0)
-        row = {"score": score.value, "precision": self.precision, "recall": self.recall}
+        row: dict[str, Any] = {"score": score.value, "precision": self.precision, "recall": self.recall}
         row |= {
             "spread": own.std(ddof=1) if len(own) > 1 else None,
             "p_value": None,

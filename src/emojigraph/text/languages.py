@@ -54,5 +54,5 @@ def _evidence(name: str, is_english: bool) -> tuple[int, float]:
     if name.isascii():
         return _OTHER, 1
     if _HIRAGANA.search(name):
-        return _OTHER, 2 * len(name)
+        return _OTHER, 4 * len(name)
     return (_COLUMNS["Chinese"], 1.5) if _CHINESE.search(name) else (_OTHER, 2)

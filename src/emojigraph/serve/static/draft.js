@@ -18,6 +18,7 @@ function showPrediction(found) {
 }
 
 function showTokens(found) {
+  byId("explained").textContent = found.explained;
   const strongest = Math.max(1, ...found.contributions.map((part) => Math.abs(part.contribution)));
   byId("tokens").replaceChildren(...found.contributions.map(({ text, kind, contribution }) => {
     const title = `${kind}: ${contribution < 0 ? "against" : "towards"} ${found.explained}`;
