@@ -30,6 +30,7 @@ test: .venv/installed
 
 bench: .venv/bench-installed
 	$(BIN)/python benchmarks/quality.py "$(SHARED)"
+	$(BIN)/python benchmarks/ranking.py "$(SHARED)"
 	$(BIN)/python benchmarks/vectors.py "$(SHARED)"
 	$(BIN)/python benchmarks/recipe.py "$(SHARED)"
 	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"

@@ -8,6 +8,7 @@ import emojigraph as eg
 
 PARTS = [
     *"#＃@:;()[]<>&/\\_-.,'’!^*= \n\t3DPpxTC1aé好哈ノ〇ℹ©😀👍🏽🇲🇽\u200d\ufe0f\u20e3\ufeff\ue000\0\U00020000",
+    *"\x1c\x85\u3000İſ",
     *[
         "[话题]",
         "[笑哭R]",
@@ -43,6 +44,7 @@ def test_a_batch_equals_its_posts_one_by_one(seed):
     batch = eg.tokenize(texts)
     assert [post.text for post in batch] == texts
     assert [post.tokens for post in batch[:600]] == [eg.tokenize([text])[0].tokens for text in texts[:600]]
+    assert [eg.emojis([text])[0] for text in texts[:600]] == batch.emojis[:600]
     assert eg.emojis(texts) == batch.emojis == [post.emojis for post in batch]
 
 

@@ -51,9 +51,10 @@ Results = Annotated[
 
 def posts_from(files: list[str] | None, text: str | None, encoding: str | None) -> "Table":
     from emojigraph.api import table_of
-    from emojigraph.tables.formats import decode, from_lines
+    from emojigraph.tables.delimited import lines_of
+    from emojigraph.tables.formats import decode
     from emojigraph.tables.roles import IfPresent
-    from emojigraph.tables.table import from_sheet
+    from emojigraph.tables.sources import as_posts
 
     if files and " " in files[0] and not Path(files[0]).suffix and not os.path.exists(files[0]):  # noqa: PTH110
         raise InputError('That is no file. A single post goes on standard input: echo "the post" | emojigraph …')
@@ -63,4 +64,4 @@ def posts_from(files: list[str] | None, text: str | None, encoding: str | None) 
         raise InputError("Standard input holds one post a line, and has no columns. Drop --text, or name a file.")
     if sys.stdin.isatty():
         log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")
-    return from_sheet(from_lines(decode(sys.stdin.buffer.read(), "Standard input", encoding)), "Standard input")
+    return as_posts(lines_of(decode(sys.stdin.buffer.read(), "Standard input", encoding)))

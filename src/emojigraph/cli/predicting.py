@@ -29,7 +29,7 @@ def predict(
     if output:
         results.check_results_path(output)
     table = posts_from(files, text or model.text_column, encoding)
-    if empty := table.rows.filter(table.texts.str.strip_chars() == "").to_list():
+    if empty := [row for row, post in zip(table.rows, table.texts, strict=True) if not post.strip()]:
         log.warning("There is no text in %s, so the result there is only a guess.", name_rows(empty))
     if output:
         results.write(results.with_predictions(table.original, model.predict_frame(table, top), output), output)

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 from scipy import sparse
-from scipy.sparse.csgraph import connected_components
 
 from emojigraph.arrays import Flags, Ints
 
@@ -42,6 +41,8 @@ class Groups:
 
 def _bundles(groups: Groups) -> Ints:
     """Rows that go together: an author's, joined with those of authors who share a text while that stays small."""
+    from scipy.sparse.csgraph import connected_components  # a tenth of a second that predicting need not wait
+
     units = groups.units
     size = int(units.max()) + 1
     links = sparse.coo_array((np.ones(len(units)), (units, size + groups.texts)), (size + groups.texts.max() + 1,) * 2)

@@ -98,6 +98,8 @@ class Embeddings:
     def emoji_sums(self, terms: Terms) -> Floats:
         """The sum of each post's emoji vectors."""
         used = terms.emojis
+        if not len(used.ids):
+            return np.zeros((len(terms), self.width), np.float32)
         distinct, columns = number(used.ids.tolist())
         vectors = self.emoji_vectors([terms.names[i] for i in distinct], terms.lexicon)
         return count_matrix(columns, used.offsets, len(distinct)) @ vectors

@@ -14,7 +14,7 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike, sibling
+from emojigraph.storage.files import PathLike, digest, sibling
 
 FORMAT = 1
 MANIFEST = "manifest.json"
@@ -141,7 +141,6 @@ def load(name: PathLike) -> State:
     if manifest.get("checksum") != _seal(manifest):
         raise InputError(f"{folder / MANIFEST} was edited or damaged. Restore it from a copy, or train again.")
     path = folder / manifest["weights"]
-    weights = path.read_bytes() if path.is_file() else b""
-    if hashlib.sha256(weights).hexdigest()[:16] not in path.name:
+    if not path.is_file() or digest(path)[:16] not in path.name:
         raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")
-    return State(manifest, safetensors.numpy.load(weights))
+    return State(manifest, safetensors.numpy.load_file(path))

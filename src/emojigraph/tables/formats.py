@@ -60,10 +60,10 @@ def from_bytes(data: bytes, source: str, encoding: str | None) -> Sheet:
         return from_json(text, source)
     if suffix in _DELIMITED or starts_with_header(text):
         return from_delimited(text, source)
-    return from_lines(text)
+    return _from_lines(text)
 
 
-def from_lines(text: str) -> Sheet:
+def _from_lines(text: str) -> Sheet:
     return Sheet.of(as_series(lines_of(text)).to_frame())
 
 

@@ -16,6 +16,7 @@ from emojigraph.text.scanner import as_series
 Source = Any
 """A path, a list of paths, a list of posts, a polars or pandas frame or series, or a `Table`."""
 
+_ONE_ROW = pl.Series([1])
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".js", ".parquet", ".txt", ".gz")
 
 
@@ -50,8 +51,8 @@ def texts_of(source: Source) -> pl.Series:
 
 
 def _from_strings(posts: list[Any]) -> Table:
-    frame = as_series(posts).fill_null("").to_frame()
-    return Table("The list", frame, frame, {"text": "text"}, Sheet.of(frame).rows, [])
+    frame = as_series([post or "" for post in posts]).to_frame()
+    return Table("The list", frame, frame, {"text": "text"}, _ONE_ROW if len(posts) == 1 else Sheet.of(frame).rows, [])
 
 
 def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:

@@ -1,6 +1,6 @@
 """The grammar of a post: an ordered list of patterns that together match any text.
 
-Polars scans posts with the joined patterns, and the `regex` module names the rule behind each distinct match, so
+Polars scans posts with the joined patterns, and the `regex` module scans a lone post and names each match's rule, so
 patterns keep to the syntax that both accept. Polars has no look-around. Where context decides, a rule takes the
 context in as well, and `MatchReader` cuts the match into tokens afterwards.
 
@@ -10,6 +10,8 @@ multiply the states of the scanner's automaton, and once those outgrow its cache
 """
 
 from collections.abc import Collection, Iterable
+
+import regex
 
 from emojigraph.text import catalogue
 
@@ -39,6 +41,14 @@ _EYE = r"[\^＾TＴ;；><＞＜≧≦・･•●◕◔◉⊙°ºﾟ゜´`｀'�
 _MOUTH = r"[_＿ω▽∀Дд△□ロ皿︿﹏‿◡ᴗ∇ε³ㅂ▿﹃益︶⌓ㅁ꒳ᆺヮ∆ー﹂︵╭]"
 _CHEEK = rf"[^()（）\[\]\n1-9A-NP-Za-np-z{HAN}\U0001f000-\U0001faff]"
 _ARM = r"[ヽヾ٩۶╮╭╰╯┐┌ノﾉو]"
+
+
+def compiled(pattern: str) -> "regex.Pattern[str]":
+    return regex.compile(pattern.replace("(?-u:", "(?a:"), regex.V1)
+
+
+def joined(all_rules: dict[str, str], tail: str = "") -> str:
+    return f"(?:{'|'.join(all_rules.values())}){KEYCAP_TAIL}{tail}"
 
 
 def escape(text: str) -> str:

@@ -38,10 +38,6 @@ _KINDS = {
 }
 
 
-def _compile(pattern: str) -> "regex.Pattern[str]":
-    return regex.compile(pattern.replace("(?-u:", "(?a:"), regex.V1)
-
-
 class MatchReader:
     """The grammar's rules for one lexicon, and the decisions that they leave to Python."""
 
@@ -49,7 +45,9 @@ class MatchReader:
         self.lexicon = lexicon
         self.segmenter = Segmenter(filter(_HAN.fullmatch, lexicon.entries))
         self._labels = frozenset(data_lines("labels.txt"))
-        fits = _compile(f"{grammar.BRACKET}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+").fullmatch
+        fits = grammar.compiled(
+            f"{grammar.BRACKET}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+"
+        ).fullmatch
         odd = [
             e
             for e in lexicon.entries.values()
@@ -58,7 +56,7 @@ class MatchReader:
         self._terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
         self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
-        self._named = _compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in self.rules.items()))
+        self._named = grammar.compiled("|".join(f"(?P<{name}>{pattern})" for name, pattern in self.rules.items()))
         self._rule = lru_cache(1 << 16)(self._find_rule)
 
     def _find_rule(self, piece: str) -> str:

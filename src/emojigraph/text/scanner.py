@@ -1,7 +1,8 @@
 """Run the grammar over a whole batch of posts in polars."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple
 
@@ -15,6 +16,7 @@ from emojigraph.text import grammar
 MAX_CHARACTERS = 100_000
 
 _LARGE_BATCH = 200  # posts; from here on, threads and polars' own tables repay what they cost to start
+_SHORT_POST = 300  # characters
 _CHUNK = 4096
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -40,11 +42,26 @@ class Scan(NamedTuple):
     offsets: Ints
 
 
-def extractor(rules: dict[str, str], tail: str = "") -> pl.Expr:
-    return pl.first().str.extract_all(f"(?:{'|'.join(rules.values())}){grammar.KEYCAP_TAIL}{tail}")
+class Scanner:
+    def __init__(self, pattern: str) -> None:
+        self._pattern, self._matches = pattern, pl.first().str.extract_all(pattern)
+
+    @cached_property
+    def _find_all(self) -> Callable[[str], list[str]]:
+        return grammar.compiled(self._pattern).findall
+
+    def __call__(self, texts: pl.Series) -> Scan:
+        # Polars builds its automaton anew for each call, which takes longer than a slower engine's scan of one post.
+        if len(texts) == 1 and len(text := texts[0] or "") <= _SHORT_POST:
+            return _numbered([self._find_all(text)])
+        return _scan(texts, self._matches)
 
 
-def scan(texts: pl.Series, matches: pl.Expr) -> Scan:
+def _numbered(rows: list[list[str]]) -> Scan:
+    return Scan(*number(chain.from_iterable(rows)), offsets_of(list(map(len, rows))))
+
+
+def _scan(texts: pl.Series, matches: pl.Expr) -> Scan:
     texts = texts.fill_null("") if texts.has_nulls() else texts
     if texts.estimated_size() > MAX_CHARACTERS and (over := (texts.str.len_chars() > MAX_CHARACTERS)).any():
         row = int(over.arg_true()[0])
@@ -52,8 +69,7 @@ def scan(texts: pl.Series, matches: pl.Expr) -> Scan:
             f"Post {row + 1} has {len(texts[row]):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
         )
     if len(texts) < _LARGE_BATCH:
-        rows = texts.to_frame().select(matches).to_series().to_list()
-        return Scan(*number(chain.from_iterable(rows)), offsets_of(list(map(len, rows))))
+        return _numbered(texts.to_frame().select(matches).to_series().to_list())
     numbered = matches.cast(pl.List(pl.Categorical(pl.Categories.random())))
     chunks = pl.concat([texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)], rechunk=False)
     found = chunks.to_frame().lazy().select(numbered).collect(engine="streaming").to_series()

@@ -12,7 +12,7 @@ from emojigraph.arrays import Ints, gather, number, offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
-from emojigraph.text.scanner import Scan, as_series, extractor, scan
+from emojigraph.text.scanner import Scan, Scanner, as_series
 from emojigraph.text.tokens import Posts
 
 _HAN_RUN = re.compile(f"[{grammar.HAN}]+ ?")
@@ -26,15 +26,15 @@ class Tokenizer:
         spelled = sorted(filter(str.isalpha, reader.lexicon_emojis))
         self._spelled = {*filter(str.isalnum, reader.lexicon_emojis), grammar.LETTER_EMOJI}
         # A match takes its space with it, which halves the number of matches.
-        self._everything = extractor(reader.rules, tail=" ?")
-        self._around_emojis = extractor(grammar.around_emojis(reader.rules, spelled))
+        self._everything = Scanner(grammar.joined(reader.rules, tail=" ?"))
+        self._around_emojis = Scanner(grammar.joined(grammar.around_emojis(reader.rules, spelled)))
 
     def __call__(self, texts: Sequence[str] | pl.Series) -> Posts:
-        return self._read(scan(texts if isinstance(texts, pl.Series) else as_series(texts), self._everything))
+        return self._read(self._everything(texts if isinstance(texts, pl.Series) else as_series(texts)))
 
     def emojis(self, texts: pl.Series) -> list[list[str]]:
         """Each post's emojis, without the cost of reading its words."""
-        pieces, ids, offsets = scan(texts, self._around_emojis)
+        pieces, ids, offsets = self._around_emojis(texts)
         cores = (piece.lstrip("#@") for piece in pieces)
         wanted = np.array([not core.isalnum() or core.lower() in self._spelled for core in cores], bool)
         kept = wanted.take(ids)
