@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 import written_posts as written
 from opencc import OpenCC
+from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
 import emojigraph as eg
 from emojigraph.features.block import Inputs
@@ -101,14 +102,13 @@ def sentiment():
     labels = pl.col("categories").list.eval(pl.element().replace_strict(polarity, default="other")).list.unique()
     reddit = rows("reactions_reddit").with_columns(labels).filter(pl.col("categories").list.len() == 1)
     reddit = reddit.select("text", label=pl.col("categories").list.first()).filter(pl.col("label") != "other")
-    # Reddit's "neutral" is any comment with no clear emotion, and many of those are hardly neutral.
-    reddit = reddit.filter((pl.col("label") != "neutral") | (pl.int_range(pl.len()) % 4 == 0))
+    tweets = rows("sentiment_en", test=True)
     weibo = pl.read_parquet(SHARED / "data/corpus_zh.parquet")
     plain = [post.render("remove") for post in eg.tokenize(weibo["text"][written.NEUTRAL_WEIBO])]
     parts = [
-        rows("sentiment_en").filter(~pl.col("text").is_in(rows("sentiment_en", test=True)["text"].implode())),
+        truly_neutral(rows("sentiment_en").filter(~pl.col("text").is_in(tweets["text"].implode())), one_in=3),
         rows("sentiment_zh"),
-        reddit,
+        truly_neutral(reddit, one_in=10),
         pl.DataFrame({"text": plain * 3, "label": "neutral"}),
         by_their_codes(weibo.filter(platform="weibo")["text"]),
         written.sentiment_posts(),
@@ -117,7 +117,6 @@ def sentiment():
     model = trained(
         "sentiment", posts, Target("label", "label", None), BLOCKS, 45_000, Choice(2.0, 1.0, 0.0), written.negation()
     )
-    tweets = rows("sentiment_en", test=True)
     return model, [
         told(model, tweets.filter("has_emoji"), "weighted_f1", "test tweets of sentiment_en with an emoji"),
         told(model, tweets, "weighted_f1", "test tweets of sentiment_en"),
@@ -128,6 +127,16 @@ def sentiment():
             "test posts of sentiment_zh, where neutral is always wrong",
         ),
     ]
+
+
+def truly_neutral(posts, one_in):
+    """Both English sources call much mild opinion neutral. Keep a few neutral posts, with no charged word."""
+    vader = SentimentIntensityAnalyzer()
+    kept = [
+        label != "neutral" or (row % one_in == 0 and abs(vader.polarity_scores(text)["compound"]) < 0.2)
+        for row, (text, label) in enumerate(posts.select("text", "label").iter_rows())
+    ]
+    return posts.filter(kept)
 
 
 @cache
