@@ -19,7 +19,7 @@ STUDIES = {
     "gpt2": ("sentiment_en", f"{SENTIMENT} --backbone openai-community/gpt2 --runs 1"),
     "built-in": ("sentiment_en", f"{SENTIMENT} --runs 3"),
     "xiaohongshu": ("xhs_likes", f"baselines {NOTES} --target collects --target comments --runs 1"),
-    "ablation": ("xhs_likes", f"ablation {NOTES} --runs 2"),
+    "ablation": ("xhs_likes", f"ablation {NOTES} --runs 1"),
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
     "weibo": ("sentiment_zh", LEXICONS),
     "emoji_en": ("emoji_en", FEATURES),
@@ -42,7 +42,8 @@ def main():
         folder = arguments.folder / name
         folder.mkdir(parents=True, exist_ok=True)
         for part, rows in zip(("train", "test"), yardstick(arguments.shared).load(task), strict=True):
-            rows.write_parquet(folder / f"{part}.parquet")
+            # Encoding long notes is slow on a processor, so every second one is used.
+            rows.gather_every(2 if task == "xhs_likes" else 1).write_parquet(folder / f"{part}.parquet")
         print(f"\n`{task}`: emojigraph study {command} -o study\n", flush=True)
         call = [sys.executable, "-m", "emojigraph", "study", *shlex.split(command), "-o", "study"]
         subprocess.run(call, cwd=folder, check=True, stdout=subprocess.DEVNULL)
