@@ -10,7 +10,9 @@ import emojigraph as eg
 def stages(predictor):
     if hasattr(predictor, "trees"):
         return f"{stages(predictor.evidence.first)}, then LightGBM"
-    return ", ".join(f"{name} {weight:.2f}" for name, weight in predictor.weights.items())
+    return ", ".join(
+        f"{name} {weight / sum(predictor.weights.values()):.0%}" for name, weight in predictor.weights.items()
+    )
 
 
 def main():

@@ -9,15 +9,15 @@ import polars as pl
 from shared import parser, print_header, print_row, yardstick
 
 TEST = "--test test.parquet"
-SENTIMENT = f"baselines train.parquet --target label {TEST} --steps 400 --labels 100,500,all"
+SENTIMENT = f"baselines train.parquet --target label {TEST} --steps 400"
 NOTES = "train.parquet --target likes --backbone google-bert/bert-base-chinese --steps 400"
 LEXICONS = f"lexicons train.parquet --target label {TEST} --runs 3"
 FEATURES = f"features train.parquet --target label {TEST} --metric macro_f1 --runs 1"
 STUDIES = {
-    "bert": ("sentiment_en", f"{SENTIMENT} --backbone google-bert/bert-base-uncased --runs 3"),
+    "bert": ("sentiment_en", f"{SENTIMENT} --backbone google-bert/bert-base-uncased --runs 3 --labels 100,500,all"),
     "roberta": ("sentiment_en", f"{SENTIMENT} --backbone FacebookAI/roberta-base --runs 1"),
     "gpt2": ("sentiment_en", f"{SENTIMENT} --backbone openai-community/gpt2 --runs 1"),
-    "built-in": ("sentiment_en", f"{SENTIMENT} --runs 3"),
+    "built-in": ("sentiment_en", f"{SENTIMENT} --runs 3 --labels 100"),
     "xiaohongshu": ("xhs_likes", f"baselines {NOTES} --target collects --target comments --runs 1"),
     "ablation": ("xhs_likes", f"ablation {NOTES} --runs 1"),
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
