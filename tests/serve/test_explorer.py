@@ -4,6 +4,8 @@ import polars as pl
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+import emojigraph as eg
+
 BROWSER = next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)
 
 pytestmark = pytest.mark.skipif(not BROWSER, reason="needs Chromium on the PATH")
@@ -44,10 +46,11 @@ def test_typing_changes_the_prediction_and_markup_stays_text(page):
 
 def test_a_suggestion_and_the_map_work_by_keyboard(page):
     page.fill("#post", "happy birthday")
-    expect(page.locator("#suggestions button").first).to_have_text("🎂")
+    suggested = eg.load("emoji").predict("happy birthday").categories
+    expect(page.locator("#suggestions button")).to_have_text(suggested)
     for key in ("Tab", "Tab", "Enter"):
         page.keyboard.press(key)
-    expect(page.locator("#post")).to_have_value("happy birthday🎂")
+    expect(page.locator("#post")).to_have_value(f"happy birthday{suggested[0]}")
     page.fill("#search", "pizza")
     expect(page.locator("#map .found", has_text="🍕")).to_have_count(1)
     views = [page.get_attribute("#map", "viewBox")]
