@@ -19,7 +19,7 @@ STUDIES = {
     "gpt2": ("sentiment_en", f"{SENTIMENT} --backbone openai-community/gpt2 --runs 1"),
     "built-in": ("sentiment_en", f"{SENTIMENT} --runs 3 --labels 100"),
     "xiaohongshu": ("xhs_likes", f"baselines {NOTES} --target collects --target comments --runs 1"),
-    "ablation": ("xhs_likes", f"ablation {NOTES} --runs 1"),
+    "ablation": ("xhs_likes", f"ablation {NOTES} --runs 2"),
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
     "weibo": ("sentiment_zh", LEXICONS),
     "emoji_en": ("emoji_en", FEATURES),
