@@ -12,7 +12,7 @@ from scipy import sparse
 from emojigraph.arrays import Floats, Ints
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
-from emojigraph.tables.table import Table
+from emojigraph.tables.table import READING_ORDER, Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.terms import Terms, terms_of
 
@@ -45,7 +45,7 @@ class Inputs:
             parts = [table.joined(*roles) for table in tables]
             return parts[0] if len(parts) == 1 else pl.concat(parts)
 
-        texts = joined("title", "text", "reply")
+        texts = joined(*READING_ORDER)
         if not with_replies:
             return cls(terms_of(texts, lexicon), texts=texts)
         replies = cls(terms_of(joined("reply"), lexicon), texts=joined("reply"))

@@ -8,14 +8,13 @@ import numpy as np
 import polars as pl
 
 from emojigraph.arrays import Floats
-from emojigraph.tables.table import Table
+from emojigraph.tables.table import READING_ORDER, Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Token
 
 _ORDERS = 8  # pairs of them, at most
 _SUGGESTIONS = 5
-_ROLES = ("title", "text", "reply")
 
 Scoring = Callable[[Table], Floats]
 
@@ -39,7 +38,7 @@ def contributions(post: Table, lexicon: Lexicon, score: Scoring, budget: int) ->
     A token's part is its mean effect as the tokens are put back one by one, in several orders and their reverses: an
     estimate of its Shapley value. `budget` is how many characters may be scored. A long post is put back in stretches.
     """
-    tokens = {role: tokenizer_for(lexicon)(post.parsed[role])[0].tokens for role in _ROLES if role in post.roles}
+    tokens = {role: tokenizer_for(lexicon)(post.parsed[role])[0].tokens for role in READING_ORDER if role in post.roles}
     length = max(len(post.texts[0]), 1)
     parts = _parts(tokens, max(budget // length, 2))
     random, count = np.random.default_rng(0), len(parts)

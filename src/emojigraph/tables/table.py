@@ -15,6 +15,8 @@ from emojigraph.tables.sheet import Sheet, name_rows
 from emojigraph.tables.times import parse_times
 from emojigraph.text.scanner import MAX_CHARACTERS
 
+READING_ORDER = ("title", "text", "reply")
+
 
 @dataclass(frozen=True)
 class Table:
@@ -33,7 +35,7 @@ class Table:
     @property
     def texts(self) -> pl.Series:
         """Each post's title, text and reply, on lines of their own."""
-        return self.joined("title", "text", "reply")
+        return self.joined(*READING_ORDER)
 
     def joined(self, *roles: str) -> pl.Series:
         """The texts of some roles, on lines of their own. A role that the table lacks is empty."""

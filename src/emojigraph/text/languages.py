@@ -7,12 +7,12 @@ import numpy as np
 
 from emojigraph.arrays import Flags
 from emojigraph.storage.folder import State
-from emojigraph.text.grammar import HAN
+from emojigraph.text.grammar import HAN, HIRAGANA
 from emojigraph.text.grams import Index
 from emojigraph.text.terms import CAPITALISED, CAPITALS, IN_HASHTAG, Terms
 from emojigraph.text.tokens import Kind
 
-_CHINESE, _HIRAGANA = re.compile(f"[{HAN}]"), re.compile("[\u3041-\u306d\u306f-\u3096]")
+_CHINESE, _HIRAGANA = re.compile(f"[{HAN}]"), re.compile(f"[{HIRAGANA}]")
 _COLUMNS = {"English": 0, "Chinese": 1}
 _OTHER = 2
 

@@ -5,11 +5,11 @@ import re
 import polars as pl
 
 from emojigraph.text import catalogue
-from emojigraph.text.grammar import HAN
+from emojigraph.text.grammar import HAN, HIRAGANA
 from emojigraph.text.lexicon import Lexicon, data_lines
 
 _HAN = re.compile(f"[{HAN}]")
-_HIRAGANA = re.compile("[\u3041-\u306d\u306f-\u3096]")  # less の, which Chinese posts borrow
+_HIRAGANA = re.compile(f"[{HIRAGANA}]")
 _REPEATS = re.compile(r"(.)\1+")
 _CODE_NAME = re.compile(rf"<a?:(.+):\d+>|\[(.*[{HAN}])[RH]\]|\[(.+)\]|:(.{{2,}}):")
 

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, as_saved
 from emojigraph.models.fitting import calibrated
 
 _CATEGORY_WIDTH = 128
@@ -34,7 +34,7 @@ class Head(nn.Module):
 
     def linear(self) -> tuple[Floats, Floats]:
         """(width, classes) weights, rounded as they will be saved, and the bias."""
-        return self._weight().detach().half().float().cpu().numpy(), self.bias.detach().cpu().numpy().copy()
+        return as_saved(self._weight().detach().cpu().numpy()), self.bias.detach().cpu().numpy().copy()
 
     def forward(self, vectors: Tensor, targets: Floats, random: np.random.Generator) -> Tensor:
         """The loss, summed over rows. targets: (rows, classes); a row sums to its weight."""
