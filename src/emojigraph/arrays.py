@@ -2,7 +2,7 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache
@@ -49,6 +49,22 @@ def gather(offsets: Ints, rows: Ints) -> tuple[Ints, Ints]:
     return positions, gathered
 
 
+def selected(wanted: Flags, offsets: Ints) -> tuple[Ints, Ints]:
+    """The flat positions of the wanted values, and the offsets of the rows with only those."""
+    places = wanted.nonzero()[0]
+    return places, places.searchsorted(offsets)
+
+
+def regroup(offsets: Ints, rows: Ints, groups: Ints) -> tuple[Ints, Ints]:
+    """Like `gather`, with the rows between each two offsets of `groups` joined into one."""
+    positions, starts = gather(offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets, rows)
+    return positions, starts.take(groups)
+
+
+def flags(test: Callable[[Item], Any], items: Collection[Item]) -> Flags:
+    return np.fromiter(map(bool, map(test, items)), bool, len(items))
+
+
 def number(items: Iterable[Item]) -> tuple[list[Item], Ints]:
     """The distinct items in order of first use, and the index of each item among them."""
     index: defaultdict[Item, int] = defaultdict(count().__next__)
@@ -72,10 +88,28 @@ def rows_matrix(values: Floats, columns: Ints, offsets: Ints, width: int) -> spa
 
 def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
     """Rows of column numbers as a sparse matrix of ones. Columns from `width` on are left out."""
-    known = columns < width
-    kept = columns[known]
-    starts = offsets_of(known)[offsets].astype(kept.dtype if len(kept) < 2**31 else np.int64)
+    places, starts = selected(columns < width, offsets)
+    kept = columns.take(places)
+    starts = starts.astype(kept.dtype if len(kept) < 2**31 else np.int64)
     return rows_matrix(np.ones(len(kept), np.float32), kept, starts, width)
+
+
+def row_stretches(matrix: sparse.csr_array, size: int) -> Iterator[sparse.csr_array]:
+    """The matrix `size` rows at a time, without a copy."""
+    if matrix.shape[0] <= size:
+        yield matrix
+        return
+    for start in range(0, matrix.shape[0], size):
+        offsets = matrix.indptr[start : start + size + 1]
+        span = slice(offsets[0], offsets[-1])
+        yield rows_matrix(matrix.data[span], matrix.indices[span], offsets - offsets[0], matrix.shape[1])
+
+
+def product(left: Any, right: Floats) -> Floats:
+    """`left @ right`. A tall array goes in parts too small to wake BLAS's threads, which spin long after their work."""
+    if not isinstance(left, np.ndarray) or len(left) <= _FEW_ROWS:
+        return left @ right
+    return np.concatenate([left[start : start + _FEW_ROWS] @ right for start in range(0, len(left), _FEW_ROWS)])
 
 
 def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
@@ -101,10 +135,14 @@ def bulk_allocation() -> Iterator[None]:
             gc.enable()
 
 
+def norms(vectors: Floats) -> Floats:
+    """Each row's length, as a column that is safe to divide by."""
+    return np.maximum(np.sqrt(np.einsum("...i,...i->...", vectors, vectors)), 1e-12)[..., None]
+
+
 def unit(vectors: Floats) -> Floats:
     """Each row at length one. A row of zeros stays so."""
-    lengths = np.sqrt(np.einsum("...i,...i->...", vectors, vectors))
-    scaled: Floats = vectors / np.maximum(lengths, 1e-12)[..., None]
+    scaled: Floats = vectors / norms(vectors)
     return scaled
 
 

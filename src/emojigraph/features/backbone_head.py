@@ -5,7 +5,7 @@ from typing import Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats, unit
+from emojigraph.arrays import Floats
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.features.emoji_head import head_matrix
 from emojigraph.pretraining.embeddings import Embeddings
@@ -20,7 +20,7 @@ class BackboneHead:
     @staticmethod
     def _vectors(inputs: Inputs, vectors: Embeddings) -> Floats:
         assert inputs.encoded is not None
-        return np.hstack([inputs.encoded, unit(vectors.emoji_sums(inputs.terms))])
+        return np.hstack([inputs.encoded, vectors.emoji_sums(inputs.terms).dense()])
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:

@@ -8,6 +8,7 @@ import numpy as np
 from emojigraph.arrays import Floats
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.pretraining.text_vectors import Sums
 from emojigraph.storage.folder import State
 
 _EVEN_ROWS = 2000
@@ -24,6 +25,19 @@ def head_matrix(text: Floats, bridge: Floats, vectors: Embeddings) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
+class _Centred:
+    """`h_t ⊕ Σe` less its mean, as a factor that is multiplied without ever being laid out."""
+
+    text: Sums
+    emojis: Sums
+    mean: Floats
+    width: int
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        return self.text @ weights[: self.width] + self.emojis @ weights[self.width :] - self.mean @ weights
+
+
+@dataclass(frozen=True, eq=False)
 class EmojiHead:
     mean: Floats
 
@@ -37,7 +51,9 @@ class EmojiHead:
         return cls(values.mean(0)), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [vectors.of_terms(inputs.terms) - self.mean]
+        return [
+            _Centred(vectors.text.sums(inputs.terms), vectors.emoji_sums(inputs.terms), self.mean, vectors.text.width)
+        ]
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""

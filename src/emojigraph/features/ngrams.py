@@ -114,7 +114,7 @@ class Pairs(NGrams):
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
-        return Grams(grams.runs(terms.hashes[terms.ids], terms.offsets, 2), terms.offsets)
+        return Grams(grams.runs(terms.hashes.take(terms.ids), terms.offsets, 2), terms.offsets)
 
 
 class Characters(NGrams):
@@ -135,4 +135,4 @@ class Triples(NGrams):
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
-        return Grams(grams.runs(terms.hashes[terms.ids], terms.offsets, 3), terms.offsets)
+        return Grams(grams.runs(terms.hashes.take(terms.ids), terms.offsets, 3), terms.offsets)

@@ -55,7 +55,7 @@ class Sentiment:
         """For words and for emojis: how positive, how negative, and the balance."""
         terms = inputs.terms
         values = self.valences.take(self.index.find(terms.hashes)).take(terms.ids)
-        negates = np.array([name in _NEGATIONS or name.endswith("n't") for name in terms.names], bool).take(terms.ids)
+        negates = np.frombuffer(bytes([n in _NEGATIONS or n[-3:] == "n't" for n in terms.names]), bool).take(terms.ids)
         is_emoji, negated = terms.is_emoji.take(terms.ids), np.zeros(len(values), bool)
         for distance in (1, 2):
             negated[distance:] |= negates[:-distance] & (terms.posts[distance:] == terms.posts[:-distance])

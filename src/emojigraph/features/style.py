@@ -1,5 +1,7 @@
 """How a post is written: capitals, elongation, punctuation, hashtags, length."""
 
+from itertools import repeat
+
 import numpy as np
 
 from emojigraph.arrays import Floats, count_matrix
@@ -16,7 +18,7 @@ class Style(Measures):
     @staticmethod
     def measure(inputs: Inputs) -> Floats:
         terms = inputs.terms
-        signs = np.array([_SIGNS.get(name, 0) for name in terms.names], np.uint8)[:, None] == np.arange(1, 5)
+        signs = np.frombuffer(bytes(map(_SIGNS.get, terms.names, repeat(0))), np.uint8)[:, None] == np.arange(1, 5)
         lengths = np.fromiter(map(len, terms.names), np.float32, len(terms.names))
         by_term = np.column_stack([terms.kinds[:, None] == _KINDS, terms.is_emoji, signs, lengths])
         marks = count_matrix(terms.marks.astype(np.int32), terms.offsets, len(_MARKS))

@@ -1,13 +1,15 @@
 """A trained model: what users predict with, evaluate and save."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Floats, bulk_allocation
+from emojigraph.arrays import Flags, Floats, bulk_allocation
 from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
 from emojigraph.models import metrics
@@ -17,6 +19,7 @@ from emojigraph.models.predictor import Predictor, Scorer, softmax
 from emojigraph.models.ready import Ready
 from emojigraph.models.splits import Groups
 from emojigraph.models.targets import Target
+from emojigraph.parallel import mapped
 from emojigraph.pretraining.embeddings import Embeddings, vectors_in
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
@@ -29,7 +32,6 @@ from emojigraph.text.tokenizer import tokenizer_for
 KIND = "model"
 REPORT = "report.html"
 
-_BATCH = 100_000
 _EXPLAINED = 4_000_000  # characters that one explanation may score; a transformer gets far fewer
 
 
@@ -75,6 +77,11 @@ class Model:
         """The column that was named in training, which is read again wherever a table has it."""
         return self.settings["text"] and IfPresent(self.settings["text"])
 
+    @property
+    def is_linear(self) -> bool:
+        """Whether it predicts with numpy alone, as fast and ready models do."""
+        return isinstance(self.predictor, Predictor | Ready)
+
     def check_fields(self, names: Iterable[str]) -> None:
         """Refuse a part of a post, typed in beside its text, that the model would pass over."""
         read = ["title", "reply", *self.settings["columns"]]
@@ -87,46 +94,46 @@ class Model:
         names = self.settings["columns"]
         if missing := [name for name in names if not table.has(name)]:
             raise InputError(f'The model was trained --with "{missing[0]}", and the posts have no such column. Add it.')
+        table = self.predictor.as_learned(table) if isinstance(self.predictor, Ready) else table
         inputs = Inputs.of([table], self.embeddings.lexicon, self.settings["replies"])
         return self.target.visible(replace(inputs, columns=table.select(names)) if names else inputs)
 
-    def _batches(self, table: Table) -> Iterator[Inputs]:
-        if len(table) <= _BATCH:
-            yield self._inputs(table)
-        else:
-            yield from (
-                self._inputs(table.take(slice(start, start + _BATCH))) for start in range(0, len(table), _BATCH)
-            )
+    def _score(self, table: Table) -> tuple[Floats, Flags]:
+        """The logits, and which posts are outside a ready model's languages."""
+        if isinstance(self.predictor, Ready):
+            return self.predictor.flagged_scores(self._inputs(table), self.embeddings)
+        return self.predictor.scores(self._inputs(table), self.embeddings), np.zeros(len(table), bool)
 
-    def _scores(self, posts: Source) -> tuple[Floats, list[str | None]]:
-        """The logits, and each post's warning; a model that knows no languages gives none at all."""
-        batches, predictor = self._batches(as_posts(posts, self.text_column)), self.predictor
-        if not isinstance(predictor, Ready):
-            return np.vstack([predictor.scores(batch, self.embeddings) for batch in batches]), []
-        scores, outside = zip(*(predictor.flagged_scores(batch, self.embeddings) for batch in batches), strict=True)
-        warning = predictor.warning
-        return np.vstack(scores), [warning if flag else None for flag in np.concatenate(outside).tolist()]
+    def _scored(self, posts: Source) -> Iterator[tuple[Floats, Flags]]:
+        return mapped(self._score, as_posts(posts, self.text_column).batches(), threads=self.is_linear)
+
+    def _logits(self, posts: Source) -> Floats:
+        return np.vstack([logits for logits, _ in self._scored(posts)])
 
     def probabilities(self, posts: Source) -> Floats:
         """A row for each post, and a column for each of `classes`."""
-        return softmax(self._scores(posts)[0])
+        return softmax(self._logits(posts))
 
     def predict(self, posts: Source, top: int = TOP) -> Any:
         """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
-        logits, warnings = self._scores(posts)
-        probabilities, classes = softmax(logits), self.classes
-        with bulk_allocation():
-            predictions = [
-                Prediction(label=classes[best], probabilities=dict(zip(classes, row, strict=True)))
-                for best, row in zip(probabilities.argmax(1).tolist(), probabilities.tolist(), strict=True)
-            ]
-            if self.target.ranked:
-                for result, names, scores in zip(predictions, *self._ranking(probabilities, top), strict=True):
-                    result.update(categories=names, scores=scores)
-        for result, warning in zip(predictions, warnings, strict=False):
-            if warning:
-                result["warning"] = warning
+        with bulk_allocation() if self.is_linear else nullcontext():
+            predictions = [one for scored in self._scored(posts) for one in self._predictions(*scored, top)]
         return predictions[0] if is_one_post(posts) else predictions
+
+    def _predictions(self, logits: Floats, outside: Flags, top: int) -> list[Prediction]:
+        probabilities, classes = softmax(logits), self.classes
+        named = map(dict, map(zip, repeat(classes), probabilities.tolist()))
+        predictions = [
+            Prediction(label=classes[best], probabilities=row)
+            for best, row in zip(probabilities.argmax(1).tolist(), named, strict=True)
+        ]
+        if self.target.ranked:
+            for result, names, scores in zip(predictions, *self._ranking(probabilities, top), strict=True):
+                result.update(categories=names, scores=scores)
+        if isinstance(self.predictor, Ready):
+            for result in compress(predictions, outside.tolist()):
+                result["warning"] = self.predictor.warning
+        return predictions
 
     def explain(self, post: Source, label: str | None = None) -> Prediction:
         """One post's prediction, and what each of its words and emojis added to the `score` of its label, or another.
@@ -141,16 +148,14 @@ class Model:
             raise InputError(f'The model has no class "{label}". Choose from: {", ".join(self.classes[:50])}.')
         own = np.array(self.classes) == label
         contrast = np.where(own, 1, -1 / (len(own) - 1))
-        budget = _EXPLAINED if isinstance(self.predictor, Predictor | Ready) else _EXPLAINED // 200
-        base, parts = contributions(table, lexicon, lambda posts: self._scores(posts)[0] @ contrast, budget)
+        budget = _EXPLAINED if self.is_linear else _EXPLAINED // 200
+        base, parts = contributions(table, lexicon, lambda posts: self._logits(posts) @ contrast, budget)
         plain = {
             role: [tokenizer_for(lexicon)(table.parsed[role])[0].render("remove")]
             for role in TEXT_ROLES
             if role in table.roles
         }
-        result.update(
-            explained=label, score=float(self._scores(table)[0][0] @ contrast), base=base, contributions=parts
-        )
+        result.update(explained=label, score=float(self._logits(table)[0] @ contrast), base=base, contributions=parts)
         result["without_emojis"] = self.predict(variations(table, plain))[0]
         if self.target.task == "popularity":
             result["emojis_to_add"] = emojis_to_add(table, list(self.emojis), self.probabilities, self.classes)
@@ -163,7 +168,7 @@ class Model:
 
     def predict_frame(self, posts: Source, top: int = TOP) -> pl.DataFrame:
         """The predictions as columns: `label`, then `probability_<class>` each, or `categories` and `scores`."""
-        logits, warnings = self._scores(posts)
+        logits, outside = map(np.concatenate, zip(*self._scored(posts), strict=True))
         probabilities = softmax(logits)
         columns: dict[str, Any] = {"label": pl.Series(self.classes).gather(probabilities.argmax(1))}
         if self.target.ranked:
@@ -171,7 +176,7 @@ class Model:
         else:
             columns |= {f"probability_{name}": probabilities[:, i] for i, name in enumerate(self.classes)}
         if isinstance(self.predictor, Ready):
-            columns["warning"] = pl.Series(warnings, dtype=pl.String)
+            columns["warning"] = pl.Series([None, self.predictor.warning]).gather(outside.astype(np.uint8))
         return pl.DataFrame(columns)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
@@ -194,7 +199,7 @@ class Model:
             notes.append(f"The model learned from at least {seen:,} of these posts, which flatters its score.")
         groups = Groups.of(inputs.terms.fingerprints(), table.authors)
         answers = Answers(truth, classes, groups, self.target.ranked, top)
-        return answers.evaluate(self.predictor.scores(inputs, self.embeddings), self.target.shares, notes)
+        return answers.evaluate(self._logits(table), self.target.shares, notes)
 
     def mistakes(self, posts: Source, target: str | None = None) -> pl.DataFrame:
         """The rows that the model gets wrong, the most confident first."""

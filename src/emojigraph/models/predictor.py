@@ -7,7 +7,7 @@ from typing import Protocol
 
 import numpy as np
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, product
 from emojigraph.features.block import Block, Factors, Inputs
 from emojigraph.features.blocks import BLOCKS
 from emojigraph.pretraining.embeddings import Embeddings
@@ -15,7 +15,9 @@ from emojigraph.storage.folder import State
 
 
 def linear_scores(features: Iterable[Factors], weights: Iterable[Floats], bias: Floats) -> Floats:
-    parts = (reduce(lambda right, left: left @ right, reversed(f), w) for f, w in zip(features, weights, strict=True))
+    parts = (
+        reduce(lambda right, left: product(left, right), reversed(f), w) for f, w in zip(features, weights, strict=True)
+    )
     return sum(parts, bias)
 
 

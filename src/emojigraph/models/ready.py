@@ -1,7 +1,6 @@
 """The models that ship: a linear predictor that minds its languages, and negation."""
 
 from dataclasses import dataclass, replace
-from itertools import filterfalse
 from typing import Any
 
 import numpy as np
@@ -12,9 +11,11 @@ from emojigraph.models.predictor import Predictor
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.tables.roles import TEXT_ROLES
+from emojigraph.tables.table import Table
+from emojigraph.text.grammar import HAN
 from emojigraph.text.languages import Languages
 from emojigraph.text.negation import Negation
-from emojigraph.text.terms import terms_of
 
 
 @dataclass(frozen=True, eq=False)
@@ -29,16 +30,22 @@ class Ready:
     def warning(self) -> str:
         return f"This post does not seem to be in {' or '.join(self.languages.names)}, so the result is unreliable."
 
+    def as_learned(self, table: Table) -> Table:
+        """The posts in Simplified Chinese."""
+        for role in (role for role in TEXT_ROLES if role in table.roles):
+            texts = table.parsed[role]
+            rows = texts.str.contains(f"[{HAN}]").arg_true().to_list() if len(texts) > 1 else list(range(len(texts)))
+            old = (texts.gather(rows) if len(texts) > 1 else texts).to_list()
+            if (new := [text.translate(self.simplified) for text in old]) != old:
+                table = replace(table, parsed=table.parsed.with_columns(texts.clone().scatter(rows, new)))
+        return table
+
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         return self.flagged_scores(inputs, vectors)[0]
 
     def flagged_scores(self, inputs: Inputs, vectors: Embeddings) -> tuple[Floats, Flags]:
         """Also which posts are outside the languages. Their words would only add noise, so any emojis speak alone."""
         terms = inputs.terms
-        if not self.simplified.keys().isdisjoint(map(ord, "".join(filterfalse(str.isascii, terms.names)))):
-            assert inputs.texts is not None
-            terms = terms_of([text.translate(self.simplified) for text in inputs.texts], terms.lexicon)
-            terms = terms.without_emojis if inputs.emojis_hidden else terms
         if (outside := self.languages.outside(terms)).any():
             muted = outside & (np.diff(terms.emojis.offsets) > 0)
             terms = terms.keep(terms.is_emoji[terms.ids] | ~muted[terms.posts])

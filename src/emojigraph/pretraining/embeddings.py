@@ -5,16 +5,19 @@ from functools import cache, cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
-from emojigraph.arrays import Flags, Floats, Ints, count_matrix, number, unit
+from emojigraph.arrays import Flags, Floats, Ints, count_matrix, unit
 from emojigraph.errors import InputError
-from emojigraph.pretraining.text_vectors import Quantized, TextVectors
+from emojigraph.parallel import mapped
+from emojigraph.pretraining.text_vectors import Quantized, Sums, TextVectors
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike, output
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.sources import Source, as_posts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description, stand_ins
+from emojigraph.text.scanner import batches_of
 from emojigraph.text.terms import Terms, normal_word, terms_of
 from emojigraph.text.tokens import Kind
 
@@ -95,14 +98,13 @@ class Embeddings:
         vectors[rows >= 0] = self.word_table.floats[rows[rows >= 0]]
         return vectors
 
-    def emoji_sums(self, terms: Terms) -> Floats:
-        """The sum of each post's emoji vectors."""
+    def emoji_sums(self, terms: Terms) -> Sums:
+        """Each post's summed emoji vectors, at length one: fifty emojis do not make a post fifty times as joyful."""
         used = terms.emojis
-        if not len(used.ids):
-            return np.zeros((len(terms), self.width), np.float32)
-        distinct, columns = number(used.ids.tolist())
-        vectors = self.emoji_vectors([terms.names[i] for i in distinct], terms.lexicon)
-        return count_matrix(columns, used.offsets, len(distinct)) @ vectors
+        is_used = np.bincount(used.ids, minlength=len(terms.names)) > 0
+        vectors = self.emoji_vectors([terms.names[i] for i in is_used.nonzero()[0].tolist()], terms.lexicon)
+        columns = (is_used.cumsum(dtype=np.int32) - 1).take(used.ids)
+        return Sums((count_matrix(columns, used.offsets, len(vectors)), vectors))
 
     def have_seen(self, terms: Terms) -> Flags:
         """Which of some posts were in the graph, with or without their emojis."""
@@ -111,11 +113,14 @@ class Embeddings:
 
     def embed(self, posts: Source) -> Floats:
         """A row for each post: its text vector, then the sum of its emoji vectors, each of length one or zero."""
-        return self.of_terms(terms_of(as_posts(posts).texts, self.lexicon))
+        texts = as_posts(posts).texts
+        return np.vstack(list(mapped(self._embed, map(texts.__getitem__, batches_of(texts)))))
+
+    def _embed(self, texts: pl.Series) -> Floats:
+        return self.of_terms(terms_of(texts, self.lexicon))
 
     def of_terms(self, terms: Terms) -> Floats:
-        # At length one, since fifty emojis do not make a post fifty times as joyful.
-        return np.hstack([self.text.encode(terms), unit(self.emoji_sums(terms))])
+        return np.hstack([self.text.encode(terms), self.emoji_sums(terms).dense()])
 
     def spelled(self, token: str) -> tuple[str, bool]:
         """A token as the vectors spell it, and whether it is an emoji."""
@@ -133,7 +138,7 @@ class Embeddings:
             vector = self.word_table.floats[self._word_rows[name]]
         else:
             terms = terms_of([token], self.lexicon)
-            vector = (unit(self.text.encode(terms) @ self.bridge) + self.emoji_sums(terms))[0]
+            vector = (unit(self.text.encode(terms) @ self.bridge) + self.emoji_sums(terms).dense())[0]
         if not vector.any():
             raise InputError(f'These vectors know nothing of "{token}". Try an emoji or a word from their posts.')
         return unit(vector)

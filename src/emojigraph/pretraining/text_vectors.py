@@ -1,18 +1,22 @@
 """A table of hashed words, word pairs and Chinese characters that gives any text a vector."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import iadd, matmul
 from typing import NamedTuple
 
 import numpy as np
+from scipy import sparse
 
-from emojigraph.arrays import Floats, Ints, count_matrix, gather, rows_matrix, unit
+from emojigraph.arrays import Floats, Ints, count_matrix, gather, lengths_of, norms, row_stretches, rows_matrix, unit
 from emojigraph.storage.folder import State
 from emojigraph.text import grams
 from emojigraph.text.grams import Index
 from emojigraph.text.terms import Terms
 
 _FEW_KEYS = 2000
+_IN_CACHE = 1500  # posts
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,11 +61,30 @@ def bags_of(text: Terms) -> Bags:
     # Leave a slot for the pair in front of each term's parts.
     positions, starts = gather(part_offsets + np.arange(len(part_offsets)), text.ids)
     keys = np.insert(parts, part_offsets[:-1], 0)[positions]
-    keys[starts[:-1]] = grams.runs(text.hashes[text.ids], text.offsets, 2)
+    keys[starts[:-1]] = grams.runs(text.hashes.take(text.ids), text.offsets, 2)
     first = text.ids.repeat(np.diff(starts))
     second = first.copy()
     second[starts[:-2]] = text.ids[1:]
     return Bags(keys, starts[text.offsets], first, second)
+
+
+class Sums:
+    """For each post, a sum of rows from some tables, at length one. Each part is (posts × rows counts, table)."""
+
+    def __init__(self, *parts: tuple[sparse.csr_array, Floats]) -> None:
+        self._parts = parts
+
+    def _stretches(self) -> Iterator[Floats]:
+        tables = [table for _, table in self._parts]
+        for counts in zip(*(row_stretches(counts, _IN_CACHE) for counts, _ in self._parts), strict=True):
+            yield reduce(iadd, map(matmul, counts, tables))
+
+    def dense(self) -> Floats:
+        return np.concatenate(list(map(unit, self._stretches())))
+
+    def __matmul__(self, weights: Floats) -> Floats:
+        """`dense() @ weights`, in a third of the time, since the sums never leave the processor's cache."""
+        return np.concatenate([sums @ weights / norms(sums) for sums in self._stretches()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,19 +98,25 @@ class TextVectors:
 
     def encode(self, terms: Terms) -> Floats:
         """A unit vector for each post's text, emojis aside; zeros if none of it is known."""
-        text = terms.without_emojis
-        parts, pairs = grams.word_parts(text), grams.runs(text.hashes[text.ids], text.offsets, 2)
-        words = text.counts @ self._sums(*parts)
-        return unit(words + self._sums(pairs, text.offsets))
+        return self.sums(terms).dense()
 
-    def _sums(self, keys: Ints, offsets: Ints) -> Floats:
+    def sums(self, terms: Terms) -> Sums:
+        text = terms.without_emojis
+        parts, table = self._rows(*grams.word_parts(text))
+        # Each distinct term is summed once, and most of them have no row at all.
+        known = lengths_of(parts.indptr) > 0
+        by_term = rows_matrix(parts.data, parts.indices, np.unique(parts.indptr), len(table)) @ table
+        columns = np.where(known, known.cumsum(dtype=np.int32) - 1, len(by_term)).take(text.ids)
+        pairs = self._rows(grams.runs(text.hashes.take(text.ids), text.offsets, 2), text.offsets)
+        return Sums((count_matrix(columns, text.offsets, len(by_term)), by_term), pairs)
+
+    def _rows(self, keys: Ints, offsets: Ints) -> tuple[sparse.csr_array, Floats]:
         bags = count_matrix(self.index.find(keys), offsets, len(self.index))
         if len(keys) > _FEW_KEYS:
-            return bags @ self.table.floats
+            return bags, self.table.floats
         # A few posts do not repay unpacking the whole table.
-        return rows_matrix(
-            bags.data, np.arange(len(bags.data), dtype=np.int32), bags.indptr, len(bags.data)
-        ) @ self.table.take(bags.indices)
+        own = np.arange(len(bags.data), dtype=np.int32)
+        return rows_matrix(bags.data, own, bags.indptr, len(own)), self.table.take(bags.indices)
 
     def state(self) -> State:
         return State({}, {"keys": self.index.keys}).with_part("table", self.table.state())

@@ -61,6 +61,7 @@ def _from_rows(rows: list[Row], source: str) -> tuple[Entry, ...]:
         raise InputError(f"{source} has no entries. Write one slang term or emoji code a line.")
     entries = []
     for number, (text, *cells) in numbered:
+        text = text.replace("\n", " ")
         if len(text) > _LONGEST:
             raise InputError(
                 f"{source}, line {number}: an entry has over {_LONGEST} characters. Put a tab before a meaning."

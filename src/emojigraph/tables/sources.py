@@ -1,7 +1,7 @@
 """Whatever a user passes as posts, as a table: paths, lists, and polars or pandas frames."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import polars as pl
@@ -41,7 +41,7 @@ def as_posts(source: Source, text: str | None = None) -> Table:
     if is_one_post(source):
         return _from_strings([source]) if isinstance(source, str) else as_table([source], text)
     if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
-        return _from_strings(list(source))
+        return _from_strings(source)
     return as_table(source, text)
 
 
@@ -50,8 +50,8 @@ def texts_of(source: Source) -> pl.Series:
     return as_series([source]) if isinstance(source, str) and is_one_post(source) else as_posts(source).texts
 
 
-def _from_strings(posts: list[Any]) -> Table:
-    frame = as_series([post or "" for post in posts]).to_frame()
+def _from_strings(posts: Sequence[Any]) -> Table:
+    frame = (texts.fill_null("") if (texts := as_series(posts)).has_nulls() else texts).to_frame()
     return Table("The list", frame, frame, {"text": "text"}, _ONE_ROW if len(posts) == 1 else Sheet.of(frame).rows, [])
 
 

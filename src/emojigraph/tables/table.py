@@ -1,6 +1,6 @@
 """A table of posts whose columns have roles."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -13,7 +13,7 @@ from emojigraph.tables.lists import with_lists
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
 from emojigraph.tables.sheet import Sheet, name_rows
 from emojigraph.tables.times import parse_times
-from emojigraph.text.scanner import MAX_CHARACTERS
+from emojigraph.text.scanner import MAX_CHARACTERS, batches_of
 
 READING_ORDER = ("title", "text", "reply")
 
@@ -71,6 +71,10 @@ class Table:
 
     def take(self, rows: Any) -> "Table":
         return replace(self, original=self.original[rows], parsed=self.parsed[rows], rows=self.rows[rows])
+
+    def batches(self) -> Iterable["Table"]:
+        rows = batches_of(self.texts)
+        return map(self.take, rows) if len(rows) > 1 else [self]
 
     def role_of(self, name: str) -> str | None:
         """The role that a name stands for, be it the role's own or its column's."""

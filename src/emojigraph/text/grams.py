@@ -11,6 +11,7 @@ from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 _PRIME, _SPREAD, _STIR, _SHIFT = np.array([0x01000193, 0x9E3779B1, 0x85EBCA6B, 15], np.uint32)
+_IN_CACHE = 1 << 17  # keys
 _HAN = (0x3400, 0x9FFF)
 
 
@@ -97,12 +98,19 @@ class Index:
         """Each key's number, or `len(self)` if it is not in the set."""
         if len(keys) < 20_000:
             found: Ints = self.keys.searchsorted(keys).astype(np.int32)
-        else:
-            starts, shift = self._directory
-            found = starts.take(keys >> shift)
-            behind = np.flatnonzero(self._padded.take(found) < keys)
-            while len(behind):
-                found[behind] += 1
-                behind = behind[self._padded.take(found[behind]) < keys[behind]]
-        found[self._padded.take(found) != keys] = len(self.keys)
-        return found
+            found[self._padded.take(found) != keys] = len(self.keys)
+            return found
+        return np.concatenate(
+            [self._look_up(keys[start : start + _IN_CACHE]) for start in range(0, len(keys), _IN_CACHE)]
+        )
+
+    def _look_up(self, keys: Ints) -> Ints:
+        starts, shift = self._directory
+        found = starts.take(keys >> shift)
+        met = self._padded.take(found)
+        behind = np.flatnonzero(met < keys)
+        while len(behind):
+            found[behind] = later = found.take(behind) + 1
+            met[behind] = next_met = self._padded.take(later)
+            behind = behind[next_met < keys.take(behind)]
+        return np.maximum(found, (met != keys) * np.int32(len(self.keys)))

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emojigraph.arrays import Flags
+from emojigraph.arrays import Flags, flags
 from emojigraph.storage.folder import State
 from emojigraph.text.grammar import HAN, HIRAGANA
 from emojigraph.text.grams import Index
@@ -27,12 +27,14 @@ class Languages:
 
     def outside(self, terms: Terms) -> Flags:
         """The posts in which other languages' words outweigh these ones'. A post with no words is inside."""
-        known = (self.english.find(terms.hashes) < len(self.english)).tolist()
-        evidence = np.array(list(map(_evidence, terms.names, known)), np.float32).reshape(-1, 2).take(terms.ids, 0)
-        columns, weights = (
-            evidence[:, 0].astype(np.int64),
-            evidence[:, 1] * (terms.kinds.take(terms.ids) == Kind.WORD.value),
-        )
+        known = self.english.find(terms.hashes) < len(self.english)
+        lengths = np.fromiter(map(len, terms.names), np.int32, len(terms.names))
+        # The language that each word speaks for, and how strongly.
+        columns, weights = np.where(known, _COLUMNS["English"], _OTHER), np.where(known & (lengths < 3), 0.6, 1)
+        for i in np.flatnonzero(~(known | flags(str.isascii, terms.names))).tolist():
+            columns[i], weights[i] = _evidence(terms.names[i])
+        weights = (weights.astype(np.float32) * (terms.kinds == Kind.WORD.value)).take(terms.ids)
+        columns = columns.take(terms.ids)
         # Names and hashtags are unknown words in any language.
         weights[(columns == _OTHER) & (terms.marks & (CAPITALISED | CAPITALS | IN_HASHTAG) > 0)] *= 0.3
         sums = np.bincount(3 * terms.posts + columns, weights, 3 * len(terms)).reshape(-1, 3)
@@ -47,12 +49,7 @@ class Languages:
         return cls(tuple(state.settings["names"]), Index(state.arrays["english"]))
 
 
-def _evidence(name: str, is_english: bool) -> tuple[int, float]:
-    """The language that a word speaks for, and how strongly."""
-    if is_english:
-        return _COLUMNS["English"], 1 if len(name) > 2 else 0.6
-    if name.isascii():
-        return _OTHER, 1
+def _evidence(name: str) -> tuple[int, float]:
     if _HIRAGANA.search(name):
         return _OTHER, 4 * len(name)
     return (_COLUMNS["Chinese"], 1.5) if _CHINESE.search(name) else (_OTHER, 2)

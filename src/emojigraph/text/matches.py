@@ -5,8 +5,10 @@ import re
 import unicodedata
 from functools import lru_cache
 
+import numpy as np
 import regex
 
+from emojigraph.arrays import Ints
 from emojigraph.text import catalogue, grammar
 from emojigraph.text.lexicon import Lexicon, data_lines
 from emojigraph.text.segmenter import Segmenter
@@ -21,6 +23,7 @@ _HAN_CODE = re.compile(rf"\[(?:[A-Za-z]{{0,5}}[{grammar.HAN}]{{1,6}}|[{grammar.H
 _CUSTOM_SHORTCODE = re.compile(":_?[a-z][A-Za-z0-9_-]{2,}:")
 _KAOMOJI = re.compile(grammar.KAOMOJI)
 _NAME_PART = regex.compile(rf"[{grammar.HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{grammar.HAN}]+")
+_ASCII_NAME_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")  # the same, in a third of the time
 _RUN_ON_MENTION = re.compile(f"(@[0-9A-Za-z_]+)([{grammar.HAN}]{{7}}.*)")  # too much Chinese to be part of a name
 _LONGEST_TOPIC = 64
 _KINDS = {
@@ -56,10 +59,13 @@ class MatchReader:
         self._terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
         self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
+        self._spelled = self.lexicon_emojis | {grammar.LETTER_EMOJI}
         self._named = grammar.compiled("|".join(f"(?P<{name}>{pattern})" for name, pattern in self.rules.items()))
         self._rule = lru_cache(1 << 16)(self._find_rule)
 
     def _find_rule(self, piece: str) -> str:
+        if piece.isdigit() and piece.isascii() and piece not in self._spelled:
+            return "number"
         match = self._named.fullmatch(piece)
         return (match and match.lastgroup) or ("word" if piece[0].isalpha() else "symbol")
 
@@ -103,8 +109,9 @@ class MatchReader:
 
     def words_in(self, name: str) -> list[str]:
         """The words of a hashtag's name, which may be run together as in `GoodMorning`."""
-        parts = _NAME_PART.findall(name)
-        return parts if name.isascii() else [word for part in parts for word in self.cut(part)]
+        if name.isascii():
+            return _ASCII_NAME_PART.findall(name)
+        return [word for part in _NAME_PART.findall(name) for word in self.cut(part)]
 
     def _is_code(self, text: str) -> bool:
         if self.lexicon.get(text) or _RED_CODE.fullmatch(text):
@@ -114,15 +121,19 @@ class MatchReader:
     def _is_shortcode(self, text: str) -> bool:
         return bool(self.lexicon.get(text) or catalogue.from_shortcode(text) or _CUSTOM_SHORTCODE.fullmatch(text))
 
-    def describe(self, text: str) -> tuple[Kind, str]:
-        """A token's kind, and what it stands for."""
-        if text.lower() in self.lexicon_emojis or text == grammar.LETTER_EMOJI:
+    def describe_all(self, texts: list[str]) -> tuple[Ints, list[str]]:
+        """Each token's kind, and what it stands for. Most are words, and stand for themselves."""
+        kinds, forms, spelled = bytearray([Kind.WORD]) * len(texts), texts.copy(), self._spelled
+        for i in [i for i, text in enumerate(texts) if not text.isalpha() or text.lower() in spelled]:
+            kinds[i], forms[i] = self._describe(texts[i])
+        return np.frombuffer(kinds, np.uint8), forms
+
+    def _describe(self, text: str) -> tuple[Kind, str]:
+        if text.lower() in self._spelled:
             if catalogue.is_known(text):
                 return Kind.EMOJI, catalogue.qualified(text)
             return (Kind.CODE if text[0] + text[-1] in ("[]", "::", "{}", "【】") else Kind.EMOTICON), text
-        if text.isalpha():
-            return Kind.WORD, text
-        if text[0] == "#" and text[1:].isalpha() and text.isascii():
+        if text[0] == "#" and text[1:].isalnum() and text.isascii():
             return Kind.HASHTAG, text[1:]
         match rule := self._rule(text):
             case "emoji":
@@ -138,7 +149,7 @@ class MatchReader:
                 return self._describe_image(text)
             case "entity":
                 character = html.unescape(text)
-                kind, form = self.describe(character) if len(character) == 1 else (Kind.SYMBOL, text)
+                kind, form = self._describe(character) if len(character) == 1 else (Kind.SYMBOL, text)
                 return (kind if kind in (Kind.EMOJI, Kind.SPACE) else Kind.SYMBOL), form
             case "emoticon":
                 return Kind.EMOTICON, html.unescape(text)
@@ -151,5 +162,5 @@ class MatchReader:
             return Kind.EMOJI, catalogue.qualified(alt)
         rule = self._rule(alt) if alt else ""
         if rule in ("emoji", "shortcode", "emoticon", "face") or (rule == "bracket" and alt[1:-1] not in self._labels):
-            return self.describe(alt)
+            return self._describe(alt)
         return (Kind.CODE, f"[{alt}]") if self.lexicon.get(f"[{alt}]") else (Kind.MARKUP, tag)

@@ -11,6 +11,7 @@ import polars as pl
 
 from emojigraph.arrays import Ints, number, offsets_of
 from emojigraph.errors import InputError
+from emojigraph.parallel import batches
 from emojigraph.text import grammar
 
 MAX_CHARACTERS = 100_000
@@ -32,6 +33,22 @@ def as_series(texts: Sequence[str | None]) -> pl.Series:
         return pl.Series("text", texts, pl.String)
     except UnicodeEncodeError:
         return pl.Series("text", [text and mend(text) for text in texts], pl.String)
+
+
+def _check_lengths(texts: pl.Series) -> None:
+    if texts.estimated_size() > MAX_CHARACTERS and (over := (texts.str.len_chars() > MAX_CHARACTERS)).any():
+        row = int(over.arg_true()[0])
+        raise InputError(
+            f"Post {row + 1} has {len(texts[row]):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
+        )
+
+
+def batches_of(texts: pl.Series) -> list[slice]:
+    """Stretches of posts that are worked on at once. Limits are checked first, while a post has its own number."""
+    if len(texts) < _LARGE_BATCH and texts.estimated_size() < MAX_CHARACTERS:
+        return [slice(0, len(texts))]
+    _check_lengths(texts)
+    return batches(texts.str.len_bytes().fill_null(0).to_numpy())
 
 
 class Scan(NamedTuple):
@@ -63,21 +80,19 @@ def _numbered(rows: list[list[str]]) -> Scan:
 
 def _scan(texts: pl.Series, matches: pl.Expr) -> Scan:
     texts = texts.fill_null("") if texts.has_nulls() else texts
-    if texts.estimated_size() > MAX_CHARACTERS and (over := (texts.str.len_chars() > MAX_CHARACTERS)).any():
-        row = int(over.arg_true()[0])
-        raise InputError(
-            f"Post {row + 1} has {len(texts[row]):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
-        )
+    _check_lengths(texts)
     if len(texts) < _LARGE_BATCH:
         return _numbered(texts.to_frame().select(matches).to_series().to_list())
     numbered = matches.cast(pl.List(pl.Categorical(pl.Categories.random())))
     chunks = pl.concat([texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)], rechunk=False)
     found = chunks.to_frame().lazy().select(numbered).collect(engine="streaming").to_series()
-    # Threads number the matches in no fixed order. Sorting them makes every later sum repeatable.
+    # Threads number the matches in no fixed order. Their order of first use makes every later sum repeatable.
     flat = found.explode(empty_as_null=False)
-    pieces = flat.unique().sort()
-    numbers = pieces.to_physical().to_numpy()
+    numbers = flat.to_physical().to_numpy()
+    firsts = np.full(numbers.max(initial=0) + 1, len(numbers), np.int32)
+    np.minimum.at(firsts, numbers, np.arange(len(numbers), dtype=np.int32))
+    firsts = np.sort(firsts[firsts < len(numbers)])
     ranks = np.zeros(numbers.max(initial=0) + 1, np.int32)
-    ranks[numbers] = np.arange(len(numbers))
-    ids = ranks.take(flat.to_physical().to_numpy())
-    return Scan(pieces.cast(pl.String).to_list(), ids, offsets_of(found.list.len().to_numpy()))
+    ranks[numbers[firsts]] = np.arange(len(firsts))
+    pieces = flat.gather(firsts).cast(pl.String).to_list()
+    return Scan(pieces, ranks.take(numbers), offsets_of(found.list.len().to_numpy()))

@@ -3,23 +3,38 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import cached_property
-from itertools import chain, pairwise, repeat
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property, partial
+from itertools import chain, compress, pairwise, repeat
 from operator import itemgetter
 
 import numpy as np
 import polars as pl
 from scipy import sparse
 
-from emojigraph.arrays import Flags, Ints, bulk_allocation, count_matrix, gather, number, offsets_of, owners
+from emojigraph.arrays import (
+    Flags,
+    Ints,
+    bulk_allocation,
+    count_matrix,
+    gather,
+    lengths_of,
+    number,
+    offsets_of,
+    owners,
+    regroup,
+    selected,
+)
+from emojigraph.parallel import mapped
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
+from emojigraph.text.scanner import as_series, batches_of
 from emojigraph.text.tokenizer import tokenizer_for
-from emojigraph.text.tokens import Kind, Posts
+from emojigraph.text.tokens import Kind
 
-_ELONGATED = re.compile(r"(.)\1{2,}")
+_ELONGATED = re.compile(r"(.)\1\1+")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD = int(Kind.WORD)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
@@ -57,21 +72,27 @@ class Terms:
         return self.kinds < _WORD
 
     def take(self, rows: Ints) -> "Terms":
-        positions, offsets = gather(self.offsets, rows)
-        return replace(self, ids=self.ids[positions], marks=self.marks[positions], offsets=offsets)
+        return self._at(*gather(self.offsets, rows))
+
+    def regrouped(self, rows: Ints, groups: Ints) -> "Terms":
+        """Posts made of these ones: each joins the rows between two offsets of `groups`."""
+        return self._at(*regroup(self.offsets, rows, groups))
+
+    def _at(self, positions: Ints, offsets: Ints) -> "Terms":
+        ids, marks = self.ids.take(positions), self.marks.take(positions)
+        return Terms(ids, marks, offsets, self.names, self.kinds, self.hashes, self.lexicon)
 
     def keep(self, wanted: Flags) -> "Terms":
         """The same posts with only the wanted positions."""
-        offsets = offsets_of(wanted)[self.offsets]
-        return Terms(self.ids[wanted], self.marks[wanted], offsets, self.names, self.kinds, self.hashes, self.lexicon)
+        return self._at(*selected(wanted, self.offsets))
 
     @cached_property
     def without_emojis(self) -> "Terms":
-        return self.keep(~self.is_emoji[self.ids])
+        return self.keep((~self.is_emoji).take(self.ids))
 
     @cached_property
     def emojis(self) -> "Terms":
-        return self.keep(self.is_emoji[self.ids])
+        return self.keep(self.is_emoji.take(self.ids))
 
     @cached_property
     def counts(self) -> sparse.csr_array:
@@ -114,42 +135,105 @@ def hash_of(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
+def _folded(words: Iterable[str]) -> list[str]:
+    return [w.lower() if w.isascii() else unicodedata.normalize("NFKC", w).casefold().replace("’", "'") for w in words]
+
+
 def normal_word(text: str) -> str:
-    word = text.lower() if text.isascii() else unicodedata.normalize("NFKC", text).casefold().replace("’", "'")
-    return _ELONGATED.sub(r"\1\1", word) if len(word) > 2 and _ELONGATED.search(word) else word
+    return _ELONGATED.sub(r"\1\1", _folded([text])[0])
 
 
-def _terms_of(kind: int, form: str, lexicon: Lexicon) -> list[tuple[str, int, int]]:
-    """The (name, kind, marks) of the terms that one token gives."""
-    if kind == _WORD:
-        word = normal_word(form)
-        if word == form:
-            return [(word, kind, 0)]
-        case = CAPITALS if len(form) > 1 and form.isupper() else CAPITALISED * form[0].isupper()
-        return [(word, kind, case | ELONGATED * (len(word) < len(form)))]
+def _normal_words(words: list[str]) -> list[str]:
+    """`normal_word` of each of some words, none of which holds a line break."""
+    return _ELONGATED.sub(r"\1\1", "\n".join(_folded(words))).split("\n") if words else []
+
+
+def _marks(forms: list[str], words: list[str]) -> bytes:
+    return bytes(
+        [
+            word != form
+            and (CAPITALS if form.isupper() and len(form) > 1 else CAPITALISED * form[0].isupper())
+            | ELONGATED * (len(word) < len(form))
+            for form, word in zip(forms, words, strict=False)
+        ]
+    )
+
+
+def _other_term(kind: int, form: str, lexicon: Lexicon) -> tuple[str, int] | None:
+    """The name and the kind of the term of a token that is no word and no hashtag."""
     if kind < _WORD:
-        return [(counted_as(form, lexicon), kind, 0)]
-    if kind == Kind.HASHTAG:
-        words = [(normal_word(word), _WORD, IN_HASHTAG) for word in tokenizer_for(lexicon).reader.words_in(form)]
-        return [(f"#{_SIGNS.sub('', normal_word(form))}", kind, 0), *words]
+        return counted_as(form, lexicon), kind
     if kind >= Kind.MARKUP:
-        return [("\n", int(Kind.SYMBOL), 0)] if "\n" in form or "\r" in form or form.startswith("<br") else []
-    return [(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind, 0)]
+        return ("\n", int(Kind.SYMBOL)) if "\n" in form or "\r" in form or form.startswith("<br") else None
+    return _PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind
 
 
-def from_posts(posts: Posts) -> Terms:
+def _of_tokens(forms: list[str], kinds: Ints, lexicon: Lexicon) -> Terms:
+    """The terms of each distinct token, as if it were a post. Each step takes all the words at once, for speed."""
+    is_word, is_tag = kinds == _WORD, kinds == Kind.HASHTAG.value
+    words, tags = (list(compress(forms, wanted.tolist())) for wanted in (is_word, is_tag))
+    rest = np.flatnonzero(~(is_word | is_tag))
+    others = [_other_term(kind, forms[i], lexicon) for i, kind in zip(rest.tolist(), kinds[rest].tolist(), strict=True)]
+    parts = list(map(tokenizer_for(lexicon).reader.words_in, tags))
+    normal = _normal_words([*words, *chain.from_iterable(parts)])
+    tags = ["#" + (tag if tag.isalnum() else _SIGNS.sub("", tag)) for tag in _normal_words(tags)]
+    # One name can be of two kinds, as `xd` is in `#XDFans`, so each kind is numbered on its own.
+    (word_names, word_ids), (tag_names, tag_ids) = number(normal), number(tags)
+    pairs, other_ids = number(filter(None, others))
+    names = [*word_names, *tag_names, *map(itemgetter(0), pairs)]
+    name_kinds = bytes([_WORD] * len(word_names) + [Kind.HASHTAG.value] * len(tag_names) + [k for _, k in pairs])
+
+    sizes = np.ones(len(forms), np.int32)
+    sizes[rest], sizes[is_tag] = list(map(bool, others)), [1 + len(part) for part in parts]
+    offsets = offsets_of(sizes)
+    ids, marks, starts = np.full(offsets[-1], -1, np.int32), np.zeros(offsets[-1], np.uint8), offsets[:-1]
+    ids[starts[is_word]], marks[starts[is_word]] = (
+        word_ids[: len(words)],
+        np.frombuffer(_marks(words, normal), np.uint8),
+    )
+    ids[starts[is_tag]] = tag_ids + len(word_names)
+    ids[starts[rest[sizes[rest] > 0]]] = other_ids + len(word_names) + len(tag_names)
+    in_tag = ids < 0
+    ids[in_tag], marks[in_tag] = word_ids[len(words) :], IN_HASHTAG
+    hashes = np.fromiter(map(zlib.crc32, map(str.encode, names)), np.uint32, len(names))
+    return Terms(ids, marks, offsets, names, np.frombuffer(name_kinds, np.uint8), hashes, lexicon)
+
+
+def _of_batch(lexicon: Lexicon, texts: pl.Series) -> Terms:
+    tokenizer = tokenizer_for(lexicon)
+    found = tokenizer.scan(texts)
     with bulk_allocation():
-        parts = list(map(_terms_of, posts.kinds.tolist(), posts.forms, repeat(posts.lexicon)))
-        flat = list(chain.from_iterable(parts))
-        # One name can be of two kinds, as `xd` is in `#XDFans`, and the kind must not depend on the rest of the batch.
-        keys, ids = number(map(itemgetter(0, 1), flat))
-    marks = np.fromiter(map(itemgetter(2), flat), np.uint8, len(flat))
-    names, kinds = list(map(itemgetter(0), keys)), np.fromiter(map(itemgetter(1), keys), np.uint8, len(keys))
-    positions, starts = gather(offsets_of(np.fromiter(map(len, parts), np.int32, len(parts))), posts.ids)
-    hashes = np.fromiter(map(hash_of, names), np.uint32, len(names))
-    offsets = starts.take(posts.offsets)
-    return Terms(ids.take(positions), marks.take(positions), offsets, names, kinds, hashes, posts.lexicon)
+        pieces = tokenizer.read(found.pieces)
+        terms = _of_tokens(pieces.forms, pieces.kinds, lexicon)
+    return terms.regrouped(pieces.ids, pieces.offsets).regrouped(found.ids, found.offsets)
+
+
+def concatenate(parts: Iterable[Terms]) -> Terms:
+    """One or more batches as one, with one list of names."""
+    indexes: defaultdict[int, dict[str, int]] = defaultdict(dict)
+    names: list[str] = []
+    columns = []
+    for part in parts:
+        numbers = np.empty(len(part.names), np.int32)
+        fresh = []
+        for kind in np.unique(part.kinds).tolist():
+            rows, index = np.flatnonzero(part.kinds == kind), indexes[kind]
+            own = [part.names[i] for i in rows.tolist()]
+            numbers[rows] = np.fromiter(map(index.get, own, repeat(-1)), np.int32, len(own))
+            fresh.append(new := rows[numbers[rows] < 0])
+            numbers[new] = np.arange(len(names), len(names) + len(new))
+            names += (added := [part.names[i] for i in new.tolist()])
+            index.update(zip(added, numbers[new].tolist(), strict=True))
+        new = np.concatenate([np.zeros(0, int), *fresh])
+        columns.append(
+            (numbers.take(part.ids), part.marks, lengths_of(part.offsets), part.kinds[new], part.hashes[new])
+        )
+    ids, marks, lengths, kinds, hashes = map(np.concatenate, zip(*columns, strict=True))
+    return Terms(ids, marks, offsets_of(lengths), names, kinds, hashes, part.lexicon)
 
 
 def terms_of(texts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
-    return from_posts(tokenizer_for(lexicon)(texts))
+    texts = texts if isinstance(texts, pl.Series) else as_series(texts)
+    if len(rows := batches_of(texts)) == 1:
+        return _of_batch(lexicon, texts)
+    return concatenate(mapped(partial(_of_batch, lexicon), map(texts.__getitem__, rows)))

@@ -9,7 +9,7 @@ from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
 
-from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, offsets_of
+from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, offsets_of, regroup
 from emojigraph.errors import InputError
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words, is_chinese
@@ -155,6 +155,11 @@ class Posts(Sequence[Post]):
     def take(self, rows: Ints) -> "Posts":
         positions, offsets = gather(self.offsets, rows)
         return Posts(self.ids[positions], offsets, self.texts, self.kinds, self.forms, self.lexicon)
+
+    def regrouped(self, rows: Ints, groups: Ints) -> "Posts":
+        """Posts made of these ones: each joins the rows between two offsets of `groups`."""
+        positions, offsets = regroup(self.offsets, rows, groups)
+        return Posts(self.ids.take(positions), offsets, self.texts, self.kinds, self.forms, self.lexicon)
 
     @property
     def emojis(self) -> list[list[str]]:
