@@ -64,6 +64,7 @@ def main():
     texts = pl.read_parquet(arguments.shared / "data/corpus_en.parquet")["text"].sample(60_000, seed=0)
     graph, device = graph_for(terms_of(texts, Lexicon()), RECIPES["paper"]), devices.choose(None)
     features = np.random.default_rng(0).standard_normal((graph.size, 768), np.float32) / 768**0.5
+    features = np.pad(features, ((0, 1), (0, 0)))
     peers = {"emojigraph": None, "GINConv": "plain", "GINConv, each layer trimmed to the rows it needs": "trimmed"}
     trainers = {name: trainer_for(graph, features, device, peer) for name, peer in peers.items()}
     seconds = {name: [] for name in trainers}

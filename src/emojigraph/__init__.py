@@ -7,6 +7,7 @@ from emojigraph.errors import InputError, require
 
 if TYPE_CHECKING:
     from emojigraph.api import add_emoji_tokens, emojis, inspect, load, pretrain, read, report, study, tokenize, train
+    from emojigraph.cluster import on_ray
     from emojigraph.estimators import PostClassifier, PostVectorizer
     from emojigraph.models.model import Model
     from emojigraph.pretraining.embeddings import Embeddings
@@ -23,6 +24,7 @@ __all__ = [
     "emojis",
     "inspect",
     "load",
+    "on_ray",
     "pretrain",
     "read",
     "report",
@@ -32,6 +34,7 @@ __all__ = [
 ]
 
 _HOMES = {
+    "on_ray": "cluster",
     "PostClassifier": "estimators",
     "PostVectorizer": "estimators",
     "Model": "models.model",

@@ -13,7 +13,7 @@ from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import SHIPPED, check_destination
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.roles import TEXT_ROLES, IfPresent
-from emojigraph.tables.sources import Source, as_column, as_table, is_one_post, texts_of
+from emojigraph.tables.sources import Source, as_column, as_table, is_one_post, paths_in, texts_of
 from emojigraph.tables.table import Table
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from emojigraph.models.model import Model
     from emojigraph.pretraining.embeddings import Embeddings
     from emojigraph.pretraining.recipes import Recipe
+    from emojigraph.text.terms import Terms
 
 _PREVIEW_ROWS = 5
 
@@ -98,16 +99,11 @@ def pretrain(
     require("train")
     from emojigraph.pretraining import embeddings, run
     from emojigraph.pretraining.recipes import recipe_named
-    from emojigraph.text.terms import terms_of
 
     changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
     chosen = recipe_named(recipe, objectives=_names(objectives), **changes)
     destination = _destination(output, embeddings.KIND)
-    table = table_of(posts, text, encoding)
-    terms = terms_of(table.texts, as_lexicon(lexicon))
-    if not len(terms.ids):
-        raise InputError(f"{table.source} has no text to learn from. Name the posts' column with --text.")
-    vectors = run.pretrain(terms, chosen, device, destination)
+    vectors = run.pretrain(_corpus(posts, text, encoding, lexicon), chosen, device, destination)
     if destination:
         vectors.save(destination)
     return vectors
@@ -251,7 +247,7 @@ def study(
         for note in data.notes:
             log.warning("%s", note)
     outcome = conduct(sets, settings, options, folder / "runs")
-    write(outcome.table, results, mark=False)
+    write([outcome.table], results, mark=False)
     files.write_text(report, render(name, outcome, table, sets[0]))
     return outcome.table
 
@@ -286,6 +282,19 @@ def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike
     from emojigraph.pretraining.embeddings import as_embeddings
 
     return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
+
+
+def _corpus(posts: Source, text: str | None, encoding: str | None, lexicon: LexiconSource) -> "Terms":
+    """The posts' terms. Files are read a batch at a time, and their text is not kept."""
+    from emojigraph.tables.streams import from_files
+    from emojigraph.text.terms import terms_in
+
+    paths = paths_in(posts)
+    tables = from_files(paths, text, encoding) if paths else table_of(posts, text, encoding).batches()
+    terms = terms_in((table.texts for table in tables), as_lexicon(lexicon))
+    if not len(terms.ids):
+        raise InputError("The posts have no text to learn from. Name their column with --text.")
+    return terms
 
 
 def _others(sources: list[Source | None], text: str | None, encoding: str | None) -> list[Table | None]:

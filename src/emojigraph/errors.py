@@ -5,6 +5,7 @@ from importlib.util import find_spec
 _EXTRAS = {
     "train": ("torch", "sklearn", "vaderSentiment"),
     "serve": ("fastapi", "uvicorn"),
+    "ray": ("ray", "pyarrow", "pandas"),
     "tagger": ("textblob",),
     "boosting": ("lightgbm", "gensim", "optuna"),
     "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm", "gensim"),

@@ -12,7 +12,8 @@ import numpy as np
 
 from emojigraph.arrays import Ints
 
-Item, Result = TypeVar("Item"), TypeVar("Result")
+Item = TypeVar("Item")
+Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 BATCH_BYTES = 12_000_000
@@ -61,12 +62,12 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], threads: b
     return map(function, items) if mapper is on_threads and not threads else mapper(function, items)
 
 
-def batches(sizes: Ints) -> list[slice]:
+def batches(sizes: Ints, most_bytes: int | None = None) -> list[slice]:
     """Stretches of rows of about equal size, given each row's bytes. There is always one at least."""
     ends = (sizes + _ROW_BYTES).cumsum(dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
-    count = total // BATCH_BYTES + 1
-    if total > _WORTH_SHARING and _mapper.get() is not map:
+    count = total // (most_bytes or BATCH_BYTES) + 1
+    if total > _WORTH_SHARING and not most_bytes and _mapper.get() is not map:
         count += -count % _THREADS
     cuts = np.unique(ends.searchsorted(np.arange(1, count) * total // count) + 1).tolist() if count > 1 else []
     return [slice(start, end) for start, end in pairwise([0, *(cut for cut in cuts if cut < len(ends)), len(ends)])]

@@ -15,7 +15,7 @@ from emojigraph.text.terms import terms_of
 def drawn(request):
     graph = graph_for(terms_of(topical(20 + 30 * request.param, request.param)["text"], Lexicon()), Recipe())
     pairs = {(s, t) for e in graph.edges.values() for s, t in zip(e.sources.tolist(), e.targets.tolist(), strict=True)}
-    return graph, Sampler(graph, graph.edges, torch.device("cpu"), request.param, 0.0), pairs
+    return graph, Sampler(graph, {}, torch.device("cpu"), request.param, 0.0), pairs
 
 
 def walked(sample, empty):

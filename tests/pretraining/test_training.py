@@ -14,7 +14,6 @@ from emojigraph.pretraining.objectives import Queue, contrastive_loss
 from emojigraph.pretraining.recipes import RECIPES
 from emojigraph.pretraining.run import graph_for
 from emojigraph.pretraining.start import starting_vectors
-from emojigraph.pretraining.text_vectors import bags_of
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.terms import terms_of
@@ -29,7 +28,7 @@ def trainer_on_noise(recipe):
     """Features are random, so that only the graph can teach the topics."""
     graph = graph_for(terms_of(POSTS, Lexicon()), recipe)
     features = np.random.default_rng(0).standard_normal((graph.size, 32), np.float32) / 32**0.5
-    return graph, Trainer(graph, FixedNodes(features), recipe, torch.device("cpu"))
+    return graph, Trainer(graph, FixedNodes(np.pad(features, ((0, 1), (0, 0)))), recipe, torch.device("cpu"))
 
 
 def test_the_encoder_equals_a_plain_gin_that_passes_a_message_along_each_edge():
@@ -101,10 +100,10 @@ def test_a_negative_is_never_a_real_edge():
 
 def test_a_posts_own_text_does_not_give_away_the_word_that_it_must_predict():
     terms = terms_of(["red apple pie", "red apple pie!", "red apple pie?", "red", "red.", "red;"], Lexicon())
-    graph, bags = graph_for(terms, QUICK), bags_of(terms)
-    start = starting_vectors(terms, bags, graph, QUICK, None)
+    graph = graph_for(terms, QUICK)
+    start = starting_vectors(terms, graph, QUICK, None)
     apple, pie = (int(graph.node_of[terms.names.index(name)]) for name in ("apple", "pie"))
-    nodes = LearnedNodes(start, bags, graph)
+    nodes = LearnedNodes(start, graph)
     red_and_pie = start.table[start.grams.find(terms.hashes[[terms.names.index(name) for name in ("red", "pie")]])].sum(
         0
     )

@@ -153,7 +153,7 @@ def test_the_text_is_found(tmp_path, name, content, texts):
         ("a.parquet", parquet()[:-20], "cut-off"),
         ("a.xlsx", workbook(ROWS)[:-40], "cut off"),
         ("a.csv.gz", SAME["packed.csv.gz"][:-9], "cut-off"),
-        ("a.csv.gz", gzip.compress(bytes(60_000_000)), "unpacks to"),
+        ("a.csv.gz", gzip.compress(b"a\n" * 30_000_000), "unpacks to"),
     ],
     ids=lambda value: value if isinstance(value, str) and len(value) < 20 else "",
 )

@@ -12,6 +12,7 @@ from emojigraph.cli.options import (
     Files,
     Folder,
     LexiconFile,
+    Ray,
     RecipeName,
     Seed,
     Task,
@@ -19,6 +20,7 @@ from emojigraph.cli.options import (
     Text,
     Tune,
 )
+from emojigraph.cluster import on_ray
 
 
 def train(
@@ -55,32 +57,34 @@ def train(
     encoding: Encoding = None,
     seed: Seed = 0,
     device: Device = None,
+    ray: Ray = None,
 ) -> None:
     """Train a predictor, and write it with a report on how much the emojis helped."""
     from emojigraph import api
     from emojigraph.models.model import REPORT
 
-    api.train(
-        [Path(file) for file in files],
-        target,
-        task=task,
-        preset=preset,
-        backbone=backbone,
-        frozen=frozen,
-        ranker=ranker,
-        tune=tune,
-        corpus=corpus or None,
-        embeddings=embeddings,
-        test=test,
-        with_columns=",".join(with_columns or []),
-        recipe=recipe,
-        lexicon=lexicon,
-        text=text,
-        encoding=encoding,
-        seed=seed,
-        device=device,
-        output=output,
-    )
+    with on_ray(ray):
+        api.train(
+            [Path(file) for file in files],
+            target,
+            task=task,
+            preset=preset,
+            backbone=backbone,
+            frozen=frozen,
+            ranker=ranker,
+            tune=tune,
+            corpus=corpus or None,
+            embeddings=embeddings,
+            test=test,
+            with_columns=",".join(with_columns or []),
+            recipe=recipe,
+            lexicon=lexicon,
+            text=text,
+            encoding=encoding,
+            seed=seed,
+            device=device,
+            output=output,
+        )
     print(f"Report: {Path(output) / REPORT}")
 
 
@@ -100,23 +104,25 @@ def pretrain(
     encoding: Encoding = None,
     seed: Seed = 0,
     device: Device = None,
+    ray: Ray = None,
 ) -> None:
     """Learn emoji, word and text vectors from unlabelled posts. Run it again to resume."""
     from emojigraph import api
 
-    vectors = api.pretrain(
-        [Path(file) for file in files],
-        recipe=recipe,
-        backbone=backbone,
-        steps=steps,
-        objectives=objectives,
-        max_emojis=max_emojis,
-        window=window,
-        lexicon=lexicon,
-        text=text,
-        encoding=encoding,
-        seed=seed,
-        device=device,
-        output=output,
-    )
+    with on_ray(ray):
+        vectors = api.pretrain(
+            [Path(file) for file in files],
+            recipe=recipe,
+            backbone=backbone,
+            steps=steps,
+            objectives=objectives,
+            max_emojis=max_emojis,
+            window=window,
+            lexicon=lexicon,
+            text=text,
+            encoding=encoding,
+            seed=seed,
+            device=device,
+            output=output,
+        )
     print(f"Saved vectors of your {vectors.emojis_seen:,} emojis and {len(vectors.words):,} words in {output}")

@@ -2,8 +2,10 @@
 
 import os
 import sys
+from collections.abc import Iterator
+from io import BufferedIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING, Annotated, cast
 
 from typer import Argument, Option
 
@@ -39,6 +41,9 @@ Task = Annotated[
 Corpus = Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")]
 Test = Annotated[Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")]
 Tune = Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")]
+Ray = Annotated[
+    str | None, Option(metavar="ADDRESS|local", help="Share the work among a Ray cluster, or this machine's cores.")
+]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Results = Annotated[
@@ -49,19 +54,31 @@ Results = Annotated[
 ]
 
 
-def posts_from(files: list[str] | None, text: str | None, encoding: str | None) -> "Table":
-    from emojigraph.api import table_of
-    from emojigraph.tables.delimited import lines_of
-    from emojigraph.tables.formats import decode
+def _are_files(files: list[str] | None, text: str | None) -> bool:
+    """Whether the posts are in files, rather than on standard input."""
     from emojigraph.tables.roles import IfPresent
-    from emojigraph.tables.sources import as_posts
 
     if files and " " in files[0] and not Path(files[0]).suffix and not os.path.exists(files[0]):  # noqa: PTH110
         raise InputError('That is no file. A single post goes on standard input: echo "the post" | emojigraph …')
     if files and files != ["-"]:
-        return table_of([Path(file) for file in files], text, encoding)
+        return True
     if text is not None and not isinstance(text, IfPresent):
         raise InputError("Standard input holds one post a line, and has no columns. Drop --text, or name a file.")
     if sys.stdin.isatty():
         log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")
-    return as_posts(lines_of(decode(sys.stdin.buffer.read(), "Standard input", encoding)))
+    return False
+
+
+def stream_from(
+    files: list[str] | None, text: str | None, encoding: str | None, most_bytes: int, whole: bool = False
+) -> Iterator["Table"]:
+    """The posts, a batch at a time. `whole` reads the files first, for a column that only all its cells make clear."""
+    from emojigraph.api import table_of
+    from emojigraph.tables import streams
+
+    paths = [Path(file) for file in files or ()]
+    if not _are_files(files, text):
+        tables = streams.from_lines(cast(BufferedIOBase, sys.stdin.buffer), "Standard input", encoding)
+    else:
+        tables = iter([table_of(paths, text, encoding)]) if whole else streams.from_files(paths, text, encoding)
+    return (batch for table in tables for batch in table.batches(most_bytes))

@@ -1,12 +1,35 @@
 """Commands that use a trained model."""
 
-from typing import Annotated
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import AsJson, Device, Encoding, Files, FilesOrInput, ModelName, Results, Text, posts_from
-from emojigraph.cli.printing import TERMINAL_ROWS, print_json, print_lines, print_table, to_terminal
+from emojigraph.cli.options import (
+    AsJson,
+    Device,
+    Encoding,
+    Files,
+    FilesOrInput,
+    ModelName,
+    Ray,
+    Results,
+    Text,
+    stream_from,
+)
+from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
+from emojigraph.cluster import on_ray
 from emojigraph.progress import log
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from emojigraph.models.model import Model
+    from emojigraph.tables.table import Table
+
+_BATCH_BYTES = 7_000_000
 
 Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
 
@@ -19,32 +42,57 @@ def predict(
     text: Text = None,
     encoding: Encoding = None,
     device: Device = None,
+    ray: Ray = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
     from emojigraph.models.model import load_model
+    from emojigraph.parallel import mapped
     from emojigraph.tables import results
-    from emojigraph.tables.sheet import name_rows
 
     model = load_model(name, device)
     if output:
         results.check_results_path(output)
-    table = posts_from(files, text or model.text_column, encoding)
-    if empty := [row for row, post in zip(table.rows, table.texts, strict=True) if not post.strip()]:
-        log.warning("There is no text in %s, so the result there is only a guess.", name_rows(empty))
-    if output:
-        results.write(results.with_predictions(table.original, model.predict_frame(table, top), output), output)
-    elif to_terminal():
-        shown = table.take(slice(TERMINAL_ROWS))
-        predictions = model.predict(shown, top)
-        rows = zip(shown.rows, predictions, shown.texts, strict=True)
-        cells = (
-            (row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows
-        )
-        print_table(["row", "label", "probability", "text"], cells, len(table))
-        if flagged := {row: p.warning for row, p in zip(shown.rows, predictions, strict=True) if "warning" in p}:
-            log.warning("%s: %s", name_rows(list(flagged)).capitalize(), next(iter(flagged.values())))
-    else:
-        print_lines({"row": row} | result for row, result in zip(table.rows, model.predict(table, top), strict=True))
+    whole = bool(model.settings["columns"])
+    tables = _noting_empty(stream_from(files, text or model.text_column, encoding, _BATCH_BYTES, whole))
+    if not output and to_terminal():
+        return _show(model, *first_rows(tables), top)
+    with on_ray(ray):
+        if output:
+            results.write(mapped(partial(_frame, model, top, output), tables, model.is_linear), output)
+        else:
+            print_encoded(mapped(partial(_lines, model, top), tables, model.is_linear))
+
+
+def _noting_empty(tables: Iterable["Table"]) -> Iterator["Table"]:
+    from emojigraph.tables.notes import Notes
+
+    notes = Notes()
+    for table in tables:
+        empty = table.rows.filter(table.texts.str.strip_chars() == "").to_list()
+        notes.rows(empty, "There is no text in ", ", so the result there is only a guess.")
+        yield table
+    for note in notes:
+        log.warning("%s", note)
+
+
+def _frame(model: "Model", top: int, output: str, table: "Table") -> "pl.DataFrame":
+    from emojigraph.tables.results import with_predictions
+
+    return with_predictions(table.original, model.predict_frame(table, top), output)
+
+
+def _lines(model: "Model", top: int, table: "Table") -> bytes:
+    return model.scored(table).json_lines(top, table.rows)
+
+
+def _show(model: "Model", tables: list["Table"], total: int, top: int) -> None:
+    from emojigraph.tables.notes import name_rows
+
+    rows = [row for table in tables for row in zip(table.rows, model.predict(table, top), table.texts, strict=True)]
+    cells = ((row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows)
+    print_table(["row", "label", "probability", "text"], cells, total)
+    if flagged := {row: p.warning for row, p, _ in rows if "warning" in p}:
+        log.warning("%s: %s", name_rows(list(flagged)).capitalize(), next(iter(flagged.values())))
 
 
 def evaluate(
@@ -61,13 +109,16 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
+    from emojigraph.api import table_of
     from emojigraph.models.model import load_model
     from emojigraph.tables import results
 
     model = load_model(name, device)
-    table = posts_from(files, text or model.text_column, encoding)
     if errors:
-        results.write(model.mistakes(table, target), errors)
+        results.check_results_path(errors)
+    table = table_of([Path(file) for file in files], text or model.text_column, encoding)
+    if errors:
+        results.write([model.mistakes(table, target)], errors)
     scores = model.evaluate(table, target, top)
     for note in scores.notes:
         log.warning("%s", note)

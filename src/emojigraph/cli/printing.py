@@ -4,10 +4,12 @@ import json
 import re
 import sys
 from collections.abc import Iterable, Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from emojigraph.tables.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
-_LINE_BREAKS = {ord(c): f"\\u{ord(c):04x}" for c in "\x85\u2028\u2029"}
 TERMINAL_ROWS = 200
 
 encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
@@ -22,20 +24,32 @@ def print_json(value: Any) -> None:
 
 
 def print_lines(records: Iterable[dict[str, Any]]) -> None:
-    print_encoded(map(encode, records))
+    print_encoded(f"{encode(record)}\n".encode(errors="replace") for record in records)
 
 
-def print_encoded(lines: Iterable[str]) -> None:
-    for line in lines:
+def print_encoded(blocks: Iterable[bytes]) -> None:
+    """Each block holds whole JSON lines."""
+    for block in blocks:
         # JSON allows these three as they are, but some readers take them for the end of a line.
-        breaks = "\x85" in line or "\u2028" in line or "\u2029" in line
-        sys.stdout.write((line.translate(_LINE_BREAKS) if breaks else line) + "\n")
+        for character in "" if block.isascii() else "\x85\u2028\u2029":
+            block = block.replace(character.encode(), b"\\u%04x" % ord(character))
+        sys.stdout.buffer.write(block)
+
+
+def first_rows(tables: Iterable["Table"]) -> tuple[list["Table"], int]:
+    """As many rows as a terminal shows, and the number of all rows."""
+    shown, total = [], 0
+    for table in tables:
+        if total < TERMINAL_ROWS:
+            shown.append(table.take(slice(TERMINAL_ROWS - total)))
+        total += len(table)
+    return shown, total
 
 
 def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], total: int = 0) -> None:
     """`total` is how many rows there are, if `rows` holds only the first of them."""
     from rich.console import Console
-    from rich.table import Table
+    from rich.table import Table as Grid
     from rich.text import Text
 
     def cell(value: Any) -> Text:
@@ -43,7 +57,7 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]], total: int
         text = _CONTROL.sub(" ", f"{value:.3f}" if isinstance(value, float) else "" if value is None else str(value))
         return Text(text if len(text) <= 70 else f"{text[:69]}…")
 
-    table = Table(box=None, pad_edge=False)
+    table = Grid(box=None, pad_edge=False)
     for name in header:
         table.add_column(cell(name), overflow="fold")
     for row in rows:

@@ -1,22 +1,33 @@
 """Commands that show how files and posts are read."""
 
+from collections.abc import Callable
+from dataclasses import dataclass
 from operator import methodcaller
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Option
 
-from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Results, Text, posts_from
-from emojigraph.cli.printing import TERMINAL_ROWS, print_encoded, print_json, print_table, to_terminal
+import emojigraph
+from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Ray, Results, Text, stream_from
+from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
+from emojigraph.cluster import on_ray
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from emojigraph.tables.table import Table
+    from emojigraph.text.lexicon import Lexicon
+    from emojigraph.text.tokens import Post
+
+_BATCH_BYTES = 1_000_000  # of text; its tokens take twenty times as much
 
 
 def inspect(
     files: Files, as_json: AsJson = False, lexicon: LexiconFile = None, text: Text = None, encoding: Encoding = None
 ) -> None:
     """Show how a file is read: its rows, its columns' roles, and what was skipped."""
-    from emojigraph import api
-
-    found = api.inspect([Path(file) for file in files], text=text, encoding=encoding, lexicon=lexicon)
+    found = emojigraph.inspect([Path(file) for file in files], text=text, encoding=encoding, lexicon=lexicon)
     if as_json:
         return print_json(found)
     print(
@@ -49,27 +60,45 @@ def tokenize(
     lexicon: LexiconFile = None,
     text: Text = None,
     encoding: Encoding = None,
+    ray: Ray = None,
 ) -> None:
     """Split posts into tokens, and find their emojis and hashtags."""
-    import polars as pl
-
-    from emojigraph import api
+    from emojigraph.parallel import mapped
     from emojigraph.tables import results
+    from emojigraph.tables.lexicon_file import as_lexicon
 
-    table = posts_from(files, text, encoding)
-    posts = api.tokenize(table, lexicon=lexicon)
-    rewrites = bool(emojis or lower or placeholders)
-    render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders)
-    if not output and not to_terminal():
-        rewritten = {"text": list(map(render, posts))} if rewrites else {}
-        return print_encoded(posts.json_lines({"row": table.rows.to_list()} | rewritten))
-    shown = posts if output else posts[:TERMINAL_ROWS]
-    lists = {"tokens": shown.strings, "emojis": shown.emojis, "hashtags": shown.hashtags}
-    frame = pl.DataFrame(lists, dict.fromkeys(lists, pl.List(pl.String)))
-    if rewrites:
-        frame = frame.with_columns(rewritten=pl.Series(list(map(render, shown)), dtype=pl.String))
     if output:
-        results.write(results.beside(table.original, frame), output)
-    else:
-        cells = frame.with_columns(pl.col(list(lists)).list.join(" ")).iter_rows()
-        print_table(["row", *frame.columns], ((n, *row) for n, row in zip(table.rows, cells, strict=False)), len(table))
+        results.check_results_path(output)
+    rewrites = emojis or lower or placeholders
+    render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders) if rewrites else None
+    job, tables = _Tokenizing(as_lexicon(lexicon), render), stream_from(files, text, encoding, _BATCH_BYTES)
+    if not output and to_terminal():
+        shown, total = first_rows(tables)
+        rows = [(n, *row) for table in shown for n, row in zip(table.rows, job.columns(table).rows(), strict=True)]
+        cells = ([" ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows)
+        return print_table(["row", "tokens", "emojis", "hashtags", *["rewritten"] * bool(render)], cells, total)
+    with on_ray(ray):
+        if output:
+            results.write(mapped(job.frame, tables), output)
+        else:
+            print_encoded(mapped(job.lines, tables))
+
+
+@dataclass(frozen=True)
+class _Tokenizing:
+    lexicon: "Lexicon"
+    render: Callable[["Post"], str] | None
+
+    def lines(self, table: "Table") -> bytes:
+        posts = emojigraph.tokenize(table, lexicon=self.lexicon)
+        rewritten = {"text": list(map(self.render, posts))} if self.render else {}
+        return b"".join(f"{line}\n".encode() for line in posts.json_lines({"row": table.rows.to_list()} | rewritten))
+
+    def columns(self, table: "Table") -> "pl.DataFrame":
+        posts = emojigraph.tokenize(table, lexicon=self.lexicon)
+        return posts.to_frame(rewritten=list(map(self.render, posts))) if self.render else posts.to_frame()
+
+    def frame(self, table: "Table") -> "pl.DataFrame":
+        from emojigraph.tables.results import beside
+
+        return beside(table.original, self.columns(table))

@@ -1,13 +1,23 @@
 """Commands that use pre-trained vectors."""
 
+from functools import partial
 from itertools import zip_longest
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import Encoding, FilesOrInput, Text, VectorsName, posts_from
-from emojigraph.cli.printing import print_lines, print_table, to_terminal
+from emojigraph.cli.options import Encoding, FilesOrInput, Ray, Text, VectorsName, stream_from
+from emojigraph.cli.printing import print_encoded, print_lines, print_table, to_terminal
+from emojigraph.cluster import on_ray
 from emojigraph.errors import InputError
+
+if TYPE_CHECKING:
+    import polars as pl
+
+    from emojigraph.pretraining.embeddings import Embeddings
+    from emojigraph.tables.table import Table
+
+_BATCH_BYTES = 2_000_000  # of text; its vectors take ten times as much
 
 
 def embed(
@@ -18,19 +28,36 @@ def embed(
     ] = None,
     text: Text = None,
     encoding: Encoding = None,
+    ray: Ray = None,
 ) -> None:
     """Give each post a vector."""
+    from emojigraph.parallel import mapped
     from emojigraph.pretraining.embeddings import as_embeddings
-    from emojigraph.tables.results import write_vectors
+    from emojigraph.tables import results
 
-    vectors, table = as_embeddings(name), posts_from(files, text, encoding)
-    matrix = vectors.embed(table)
+    vectors = as_embeddings(name)
     if output:
-        write_vectors(table.original, matrix, output)
-    else:
-        print_lines(
-            {"row": row, "vector": v.astype(float).round(6).tolist()} for row, v in zip(table.rows, matrix, strict=True)
-        )
+        results.check_results_path(output, ".npy")
+    tables = stream_from(files, text, encoding, _BATCH_BYTES)
+    with on_ray(ray):
+        if output:
+            results.write(mapped(partial(_frame, vectors, output), tables), output)
+        else:
+            print_encoded(mapped(partial(_lines, vectors), tables))
+
+
+def _frame(vectors: "Embeddings", output: str, table: "Table") -> "pl.DataFrame":
+    from emojigraph.tables.results import with_vectors
+
+    return with_vectors(table.original, vectors.embed(table), output)
+
+
+def _lines(vectors: "Embeddings", table: "Table") -> bytes:
+    import polars as pl
+
+    from emojigraph.tables.results import json_lines
+
+    return json_lines(pl.DataFrame({"row": table.rows, "vector": vectors.embed(table).round(6)}))
 
 
 def similar(

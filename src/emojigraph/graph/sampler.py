@@ -4,10 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 import torch
+from scipy import sparse
 from torch import Tensor
 
-from emojigraph.arrays import offsets_of
+from emojigraph.arrays import Floats, Ints
 from emojigraph.graph.build import Edges, Graph
+from emojigraph.graph.shapes import spans
 
 
 class Subgraphs(NamedTuple):
@@ -21,40 +23,53 @@ class Subgraphs(NamedTuple):
     far: Tensor
 
 
-def spans(offsets: Tensor, rows: Tensor) -> tuple[Tensor, Tensor]:
-    """The flat positions of the values of some ragged rows, and for each the index in `rows` that it belongs to."""
-    starts = offsets[rows]
-    lengths = offsets[rows + 1] - starts
-    owner = torch.repeat_interleave(lengths)
-    return (starts - lengths.cumsum(0) + lengths)[owner] + torch.arange(len(owner), device=rows.device), owner
+def _adjacency(graph: Graph, held_out: dict[str, Ints]) -> sparse.csr_array:
+    """Each node's neighbours, with a last row for the empty slot."""
+    shape = (graph.size + 1, graph.size + 1)
+    forward = sparse.csr_array(shape, dtype=bool)
+    for kind, edges in graph.edges.items():
+        kept = np.ones(len(edges.targets), bool)
+        kept[held_out.get(kind, [])] = False
+        offsets = _offsets(edges, graph.size + 1).astype(np.int32 if len(kept) < 2**31 else np.int64)
+        forward += sparse.csr_array((kept, edges.targets, offsets), shape)
+    return forward + forward.T.tocsr()
+
+
+def _offsets(edges: Edges, nodes: int) -> Ints:
+    return edges.sources.searchsorted(np.arange(nodes + 1, dtype=np.int32))
+
+
+def _chances(edges: Edges, held_out: Ints | list[int], damping: float) -> Floats:
+    """The running sum of the edges' weights."""
+    weights, degrees = edges.counts.astype(np.float64), np.zeros(edges.targets.max(initial=0) + 1)
+    weights[held_out] = 0
+    np.add.at(degrees, edges.targets, weights)
+    weights *= (degrees.clip(1) ** -damping).astype(np.float32)[edges.targets]
+    return weights.cumsum(out=weights)
 
 
 class Sampler:
-    """Draws from a graph's edges, which may be fewer than the graph has: held-out links are left out."""
+    """Draws from a graph's edges, less those of each type whose numbers are in `held_out`."""
 
-    def __init__(self, graph: Graph, edges: dict[str, Edges], device: torch.device, seed: int, damping: float) -> None:
+    def __init__(
+        self, graph: Graph, held_out: dict[str, Ints], device: torch.device, seed: int, damping: float
+    ) -> None:
         """An edge is drawn in proportion to its count, divided by its target's degree to the power `damping`."""
         self.nodes, self.empty, self.device = graph.nodes, graph.size, device
         self.generator = torch.Generator(device).manual_seed(seed)
-        ends = [np.concatenate([e[side] for e in edges.values()]) for side in (0, 1)]
-        sources, targets = np.concatenate(ends), np.concatenate(ends[::-1])
-        degrees = np.bincount(sources, minlength=self.empty + 1)
-        self._offsets = self._tensor(offsets_of(degrees))
-        self._neighbours = self._tensor(np.append(targets[np.argsort(sources, kind="stable")], np.int32(self.empty)))
+        adjacency = _adjacency(graph, held_out)
+        degrees = np.diff(adjacency.indptr)
+        self._offsets = self._tensor(adjacency.indptr.astype(np.int64))
+        self._neighbours = self._tensor(adjacency.indices if adjacency.nnz else np.zeros(1, np.int32))
         self._starts = {
             kind: self._tensor((degrees[n.start : n.stop] ** 0.75).cumsum()) for kind, n in self.nodes.items()
         }
-        self._edges = {kind: (self._tensor(e.sources), self._tensor(e.targets)) for kind, e in edges.items()}
-        self._chances = {
-            kind: self._tensor((e.counts / np.bincount(e.targets, e.counts)[e.targets] ** damping).cumsum())
-            for kind, e in edges.items()
-        }
+        self._edges = {kind: (self._tensor(e.sources), self._tensor(e.targets)) for kind, e in graph.edges.items()}
+        self._chances = {k: self._tensor(_chances(e, held_out.get(k, []), damping)) for k, e in graph.edges.items()}
         # Negatives are checked against the whole graph, held-out links included.
-        self._real = {
-            kind: (self._tensor(offsets_of(np.bincount(e.sources, minlength=self.empty))), self._tensor(e.targets))
-            for kind, e in graph.edges.items()
-        }
-        self._column = torch.full((self.empty,), -1, device=device)
+        offsets = {kind: _offsets(edges, self.empty) for kind, edges in graph.edges.items()}
+        self._real = {kind: (self._tensor(starts), int(np.diff(starts).max())) for kind, starts in offsets.items()}
+        self._column = torch.zeros(self.empty + 1, dtype=torch.int32, device=device)
 
     def _tensor(self, array: np.ndarray) -> Tensor:
         return torch.from_numpy(array).to(self.device)
@@ -84,14 +99,14 @@ class Sampler:
         return sources[drawn].long(), targets[drawn].long()
 
     def are_linked(self, kind: str, sources: Tensor, targets: Tensor) -> Tensor:
-        """(sources, targets) flags. `targets` must be distinct."""
-        offsets, ends = self._real[kind]
-        positions, owner = spans(offsets, sources)
-        self._column[targets] = torch.arange(len(targets), device=self.device)
-        linked = torch.zeros(len(sources), len(targets) + 1, dtype=torch.bool, device=self.device)
-        linked[owner, self._column[ends[positions]]] = True
-        self._column[targets] = -1
-        return linked[:, :-1]
+        """(sources, targets) flags. `targets` must be distinct, empty slots aside."""
+        (offsets, longest), width = self._real[kind], len(targets) + 1
+        positions, owner, real = spans(offsets, sources, longest)
+        self._column[targets] = torch.arange(1, width, dtype=torch.int32, device=self.device)
+        linked = torch.zeros(len(sources) * width, dtype=torch.bool, device=self.device)
+        linked.index_fill_(0, owner * width + self._column[self._edges[kind][1][positions]] * real, True)
+        self._column.index_fill_(0, targets, 0)
+        return linked.view(-1, width)[:, 1:]
 
     def subgraphs(
         self, roots: Tensor, fanouts: tuple[int, int], hidden: tuple[Tensor, Tensor] | None = None
@@ -112,7 +127,8 @@ class Sampler:
         span = degrees.clamp(min=fanout)
         low = slots * span // fanout
         places = low + (self.uniform(*nodes.shape, fanout) * ((slots + 1) * span // fanout - low)).long()
-        found = self._neighbours[torch.where(places < degrees, starts + places, -1)].long()
+        exists = places < degrees
+        found = torch.where(exists, self._neighbours.take((starts + places) * exists), self.empty).long()
         if closed is not None:
             keys = self._key(nodes.unsqueeze(-1), found)
             found.masked_fill_(closed[torch.searchsorted(closed, keys).clamp_(max=len(closed) - 1)] == keys, self.empty)

@@ -3,19 +3,18 @@
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
-from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Flags, Floats, bulk_allocation
+from emojigraph.arrays import Floats, bulk_allocation
 from emojigraph.errors import InputError, require
 from emojigraph.features.block import Inputs
-from emojigraph.models import metrics
 from emojigraph.models.evaluation import TOP, Answers, Evaluation
 from emojigraph.models.explanation import contributions, emojis_to_add, variations
-from emojigraph.models.predictor import Predictor, Scorer, softmax
+from emojigraph.models.predictions import Prediction, Scored, check_top
+from emojigraph.models.predictor import Predictor, Scorer
 from emojigraph.models.ready import Ready
 from emojigraph.models.splits import Groups
 from emojigraph.models.targets import Target
@@ -33,21 +32,6 @@ KIND = "model"
 REPORT = "report.html"
 
 _EXPLAINED = 4_000_000  # characters that one explanation may score; a transformer gets far fewer
-
-
-class Prediction(dict[str, Any]):
-    """One post's result. Its keys are attributes too: `label` and `probabilities`, by class.
-
-    A ranking also has `categories`, best first, and their `scores`. A ready model adds a `warning` to a post
-    that is outside its languages.
-    """
-
-    __slots__ = ()
-
-    def __getattr__(self, name: str) -> Any:
-        if name not in self:
-            raise AttributeError(name)
-        return self[name]
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -98,42 +82,31 @@ class Model:
         inputs = Inputs.of([table], self.embeddings.lexicon, self.settings["replies"])
         return self.target.visible(replace(inputs, columns=table.select(names)) if names else inputs)
 
-    def _score(self, table: Table) -> tuple[Floats, Flags]:
-        """The logits, and which posts are outside a ready model's languages."""
-        if isinstance(self.predictor, Ready):
-            return self.predictor.flagged_scores(self._inputs(table), self.embeddings)
-        return self.predictor.scores(self._inputs(table), self.embeddings), np.zeros(len(table), bool)
+    def _score(self, table: Table) -> Scored:
+        inputs, predictor = self._inputs(table), self.predictor
+        if isinstance(predictor, Ready):
+            return Scored(self.target, *predictor.flagged_scores(inputs, self.embeddings), predictor.warning)
+        return Scored(self.target, predictor.scores(inputs, self.embeddings), np.zeros(len(table), bool))
 
-    def _scored(self, posts: Source) -> Iterator[tuple[Floats, Flags]]:
+    def _batches(self, posts: Source) -> Iterator[Scored]:
         return mapped(self._score, as_posts(posts, self.text_column).batches(), threads=self.is_linear)
 
-    def _logits(self, posts: Source) -> Floats:
-        return np.vstack([logits for logits, _ in self._scored(posts)])
+    def scored(self, posts: Source) -> Scored:
+        return Scored.joined(list(self._batches(posts)))
 
     def probabilities(self, posts: Source) -> Floats:
         """A row for each post, and a column for each of `classes`."""
-        return softmax(self._logits(posts))
+        return self.scored(posts).probabilities
 
     def predict(self, posts: Source, top: int = TOP) -> Any:
         """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
         with bulk_allocation() if self.is_linear else nullcontext():
-            predictions = [one for scored in self._scored(posts) for one in self._predictions(*scored, top)]
+            predictions = [one for batch in self._batches(posts) for one in batch.records(top)]
         return predictions[0] if is_one_post(posts) else predictions
 
-    def _predictions(self, logits: Floats, outside: Flags, top: int) -> list[Prediction]:
-        probabilities, classes = softmax(logits), self.classes
-        named = map(dict, map(zip, repeat(classes), probabilities.tolist()))
-        predictions = [
-            Prediction(label=classes[best], probabilities=row)
-            for best, row in zip(probabilities.argmax(1).tolist(), named, strict=True)
-        ]
-        if self.target.ranked:
-            for result, names, scores in zip(predictions, *self._ranking(probabilities, top), strict=True):
-                result.update(categories=names, scores=scores)
-        if isinstance(self.predictor, Ready):
-            for result in compress(predictions, outside.tolist()):
-                result["warning"] = self.predictor.warning
-        return predictions
+    def predict_frame(self, posts: Source, top: int = TOP) -> pl.DataFrame:
+        """The predictions as columns: `label`, then `probability_<class>` each, or `categories` and `scores`."""
+        return self.scored(posts).frame(top)
 
     def explain(self, post: Source, label: str | None = None) -> Prediction:
         """One post's prediction, and what each of its words and emojis added to the `score` of its label, or another.
@@ -149,35 +122,19 @@ class Model:
         own = np.array(self.classes) == label
         contrast = np.where(own, 1, -1 / (len(own) - 1))
         budget = _EXPLAINED if self.is_linear else _EXPLAINED // 200
-        base, parts = contributions(table, lexicon, lambda posts: self._logits(posts) @ contrast, budget)
+        base, parts = contributions(table, lexicon, lambda posts: self.scored(posts).logits @ contrast, budget)
         plain = {
             role: [tokenizer_for(lexicon)(table.parsed[role])[0].render("remove")]
             for role in TEXT_ROLES
             if role in table.roles
         }
-        result.update(explained=label, score=float(self._logits(table)[0] @ contrast), base=base, contributions=parts)
+        result.update(
+            explained=label, score=float(self.scored(table).logits[0] @ contrast), base=base, contributions=parts
+        )
         result["without_emojis"] = self.predict(variations(table, plain))[0]
         if self.target.task == "popularity":
             result["emojis_to_add"] = emojis_to_add(table, list(self.emojis), self.probabilities, self.classes)
         return result
-
-    def _ranking(self, probabilities: Floats, count: int) -> tuple[list[list[str]], list[list[float]]]:
-        _check_top(count)
-        best = metrics.top(probabilities, count)
-        return np.array(self.classes, object)[best].tolist(), np.take_along_axis(probabilities, best, 1).tolist()
-
-    def predict_frame(self, posts: Source, top: int = TOP) -> pl.DataFrame:
-        """The predictions as columns: `label`, then `probability_<class>` each, or `categories` and `scores`."""
-        logits, outside = map(np.concatenate, zip(*self._scored(posts), strict=True))
-        probabilities = softmax(logits)
-        columns: dict[str, Any] = {"label": pl.Series(self.classes).gather(probabilities.argmax(1))}
-        if self.target.ranked:
-            columns["categories"], columns["scores"] = self._ranking(probabilities, top)
-        else:
-            columns |= {f"probability_{name}": probabilities[:, i] for i, name in enumerate(self.classes)}
-        if isinstance(self.predictor, Ready):
-            columns["warning"] = pl.Series([None, self.predictor.warning]).gather(outside.astype(np.uint8))
-        return pl.DataFrame(columns)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
         table = as_table(posts, self.text_column)
@@ -189,7 +146,7 @@ class Model:
 
         `target` names that column, if it was renamed. A ranking is scored on its first `top` categories.
         """
-        _check_top(top)
+        check_top(top)
         table, values, notes = self._labelled(posts, target)
         truth, classes = self.target.truth(values)
         if unknown := classes[len(self.classes) :]:
@@ -199,7 +156,7 @@ class Model:
             notes.append(f"The model learned from at least {seen:,} of these posts, which flatters its score.")
         groups = Groups.of(inputs.terms.fingerprints(), table.authors)
         answers = Answers(truth, classes, groups, self.target.ranked, top)
-        return answers.evaluate(self._logits(table), self.target.shares, notes)
+        return answers.evaluate(self.scored(table).logits, self.target.shares, notes)
 
     def mistakes(self, posts: Source, target: str | None = None) -> pl.DataFrame:
         """The rows that the model gets wrong, the most confident first."""
@@ -231,11 +188,6 @@ class Model:
         """Write the model, and its report, to a folder that is new, empty, or holds an earlier model."""
         state = self.state().with_part("embeddings", self.embeddings.state())
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
-
-
-def _check_top(top: int) -> None:
-    if top < 1:
-        raise InputError(f"top must be 1 or more, not {top}.")
 
 
 def _restore_predictor(state: State, device: str | None) -> Scorer:

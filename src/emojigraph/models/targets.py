@@ -13,8 +13,8 @@ from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import holds_lists, parse_lists
+from emojigraph.tables.notes import name_rows
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, named_for
-from emojigraph.tables.sheet import name_rows
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as

@@ -25,7 +25,7 @@ KIND = "vectors"
 
 
 def short_prints(terms: Terms) -> Ints:
-    return (terms.without_emojis.fingerprints() >> 32).astype(np.uint32)
+    return (terms.fingerprints(with_emojis=False) >> 32).astype(np.uint32)
 
 
 class Neighbour(NamedTuple):

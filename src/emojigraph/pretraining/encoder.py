@@ -5,6 +5,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from emojigraph.graph.sampler import Subgraphs
+from emojigraph.graph.shapes import chosen, pads
 
 
 class Encoder(nn.Module):
@@ -30,13 +31,14 @@ class Encoder(nn.Module):
     def forward(self, roots: Tensor, sample: Subgraphs, features: Tensor) -> Tensor:
         """roots: (batch, inputs), the roots' features; features: (nodes + 1, inputs), the last row zeros."""
         # A neighbour's input is its own features plus those of its neighbours: one bag of rows each.
-        filled = sample.near < len(features) - 1
-        bags = torch.cat([sample.near.unsqueeze(-1), sample.far], -1)[filled]
-        summed = torch.cat(
-            [roots + F.embedding_bag(sample.near, features, mode="sum"), F.embedding_bag(bags, features, mode="sum")]
-        )
+        filled = (sample.near < len(features) - 1).flatten()
+        slots = chosen(filled)
+        bags = torch.cat([sample.near.unsqueeze(-1), sample.far], -1).flatten(0, 1).index_select(0, slots)
+        around_roots, around_near = (F.embedding_bag(b, features, mode="sum").float() for b in (sample.near, bags))
         # The CPU's kernels are compiled for each shape that they meet, so the rows are padded to one of a few sizes.
-        spare = -len(summed) % 32
-        own, near, _ = self.first(F.pad(summed, (0, 0, 0, spare))).split([len(roots), len(bags), spare])
-        output: Tensor = self.second(own.index_add(0, filled.nonzero()[:, 0], near))
+        spare = -(len(roots) + len(bags)) % 32
+        summed = torch.cat([roots + around_roots, around_near, roots.new_zeros(spare, roots.shape[1])])
+        own, near, _ = self.first(summed).split([len(roots), len(bags), spare])
+        near = near * filled[slots].unsqueeze(1) if pads(roots.device) else near
+        output: Tensor = self.second(own.index_add(0, slots // sample.near.shape[1], near))
         return roots + output / output.shape[1] ** 0.5 if self.residual else output.float()

@@ -5,11 +5,12 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats, offsets_of
+from emojigraph.arrays import Floats, lengths_of, offsets_of
 from emojigraph.graph.build import Graph
-from emojigraph.graph.sampler import spans
+from emojigraph.graph.shapes import distinct, spans
 from emojigraph.pretraining.start import Start
-from emojigraph.pretraining.text_vectors import Bags
+
+_MOST_PADDED = 4096  # rows of the table that a GPU reads for one post
 
 
 class FixedNodes(nn.Module):
@@ -18,11 +19,12 @@ class FixedNodes(nn.Module):
     features: Tensor
 
     def __init__(self, features: Floats) -> None:
+        """features: a row for each node, and a last one of zeros for an empty slot."""
         super().__init__()
-        self.register_buffer("features", F.pad(torch.from_numpy(features), (0, 0, 0, 1)), persistent=False)
+        self.register_buffer("features", torch.from_numpy(features), persistent=False)
 
     def forward(self, nodes: Tensor, hidden: Tensor) -> Tensor:
-        return self.features[nodes]
+        return self.features[nodes].float()
 
     def learn(self, rate: float) -> None:
         """Nothing here learns."""
@@ -39,50 +41,53 @@ class LearnedNodes(FixedNodes):
     squares: Tensor
     rows: Tensor
     offsets: Tensor
-    first: Tensor
-    second: Tensor
+    words: Tensor
 
-    def __init__(self, start: Start, bags: Bags, graph: Graph) -> None:
+    def __init__(self, start: Start, graph: Graph) -> None:
         super().__init__(start.nodes)
         self.register_buffer("features", self.features)
-        posts, keys = len(graph.nodes["post"]), len(start.grams)
-        self.register_buffer("table", torch.from_numpy(np.vstack([start.table, start.nodes[posts:]])))
+        self._posts, keys = len(graph.nodes["post"]), len(start.grams)
+        self.register_buffer("table", torch.from_numpy(np.vstack([start.table, start.nodes[self._posts :]])))
         self.register_buffer("squares", torch.zeros(len(self.table)))
-        rows = start.grams.find(bags.keys)
-        known, own = rows < keys, np.arange(graph.size - posts, dtype=np.int32)
-        offsets = offsets_of(known)[bags.offsets]
-        layout = {
-            "rows": np.append(rows[known], keys + own),
-            "offsets": np.append(offsets, offsets[-1] + 1 + own),
-            "first": np.append(graph.node_of[bags.first[known]], np.full_like(own, -1)),
-            "second": np.append(graph.node_of[bags.second[known]], np.full_like(own, -1)),
-        }
-        for name, array in layout.items():
+        own = graph.size + 1 - self._posts
+        offsets = offsets_of(np.concatenate([*(text.lengths for text in start.texts), np.ones(own - 1, int), [0]]))
+        self._longest = min(int(lengths_of(offsets).max()), _MOST_PADDED)
+        rows, words = np.empty(offsets[-1] + 1, np.int32), np.empty((offsets[-1] + 1, 2), start.texts[0].words.dtype)
+        rows[-own:], words[-own:], end = np.arange(keys, keys + own), -1, len(rows) - own
+        while start.texts:  # they are moved rather than copied, being most of the memory
+            text = start.texts.pop()
+            rows[end - len(text.rows) : end], words[end - len(text.rows) : end] = text.rows, text.words
+            end -= len(text.rows)
+        for name, array in {"rows": rows, "offsets": offsets, "words": words}.items():
             self.register_buffer(name, torch.from_numpy(array), persistent=False)
 
     def forward(self, nodes: Tensor, hidden: Tensor) -> Tensor:
         """The nodes' features, each without the word node in `hidden`: a post's text must not give away its link."""
-        positions, owner = spans(self.offsets, nodes)
-        word = hidden[owner]
-        shown = ((self.first[positions] != word) & (self.second[positions] != word)).nonzero()[:, 0]
-        rows, owner = self.rows[positions[shown]].long(), owner[shown]
-        starts = torch.searchsorted(owner, torch.arange(len(nodes), device=nodes.device))
-        sums = F.embedding_bag(rows, self.table, starts, mode="sum").requires_grad_(torch.is_grad_enabled())
-        self._last = nodes, rows, owner, sums
+        positions, owner, real = spans(self.offsets, nodes, self._longest)
+        word, (first, second) = (hidden - self._posts).index_select(0, owner), self.words.index_select(0, positions).T
+        shown = real & ((word < 0) | ((first != word) & (second != word)))
+        # What is not shown has no weight. It is spread over the table, since one long bag would hold up a GPU.
+        spread = torch.arange(len(owner), dtype=torch.int32, device=nodes.device) % (len(self.table) - 1)
+        rows, weights = torch.where(shown, self.rows.index_select(0, positions), spread), shown.float()
+        starts = torch.searchsorted(owner, torch.arange(len(nodes), device=nodes.device), out_int32=True)
+        sums = F.embedding_bag(rows, self.table, starts, mode="sum", per_sample_weights=weights)
+        self._last = nodes, rows, owner, weights, sums.requires_grad_(torch.is_grad_enabled())
         return F.normalize(sums, eps=0.1)
 
     @torch.no_grad()
     def learn(self, rate: float) -> None:
         """One Adagrad step, with one accumulator a row, on the rows that the last call read."""
-        nodes, rows, owner, sums = self._last
+        nodes, rows, owner, weights, sums = self._last
         assert sums.grad is not None
         ordered, order = rows.sort(stable=True)
-        used, counts = ordered.unique_consecutive(return_counts=True)
-        gradient = F.embedding_bag(owner[order], sums.grad, counts.cumsum(0) - counts, mode="sum")
+        used, starts = distinct(ordered.long(), len(self.table) - 1)
+        gradient = F.embedding_bag(owner[order], sums.grad, starts, mode="sum", per_sample_weights=weights[order])
         squares = self.squares[used] + torch.linalg.vector_norm(gradient, dim=1) ** 2
         self.squares[used] = squares
         self.table.index_add_(0, used, gradient.mul_((-rate / (squares + 1e-6).sqrt()).unsqueeze(1)))
         # A node can be a root several times in a batch, and writes to one row have no fixed order. Take its last.
         ordered, order = nodes.sort(stable=True)
-        distinct, counts = ordered.unique_consecutive(return_counts=True)
-        self.features[distinct] = F.normalize(sums[order[counts.cumsum(0) - 1]], eps=0.1)
+        roots = distinct(ordered, len(self.features) - 1)[0]
+        fresh = F.normalize(sums[order[torch.searchsorted(ordered, roots, right=True) - 1]], eps=0.1)
+        self.features[roots] = fresh.to(self.features.dtype)
+        self.features[-1].zero_()

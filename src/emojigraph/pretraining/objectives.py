@@ -61,6 +61,6 @@ def softmax_link_loss(sources: Tensor, targets: Tensor, answers: Tensor, linked:
     real edges, which are no negatives.
     """
     scores = (F.normalize(sources) / temperature) @ F.normalize(targets).T
-    drawn = torch.bincount(answers, minlength=len(targets)).log()
+    drawn = scores.new_zeros(len(targets)).index_add_(0, answers, scores.new_ones(len(answers))).log()
     rivals = linked.scatter(1, answers.unsqueeze(1), False)
     return F.cross_entropy((scores + drawn).masked_fill_(rivals, -1e4), answers)

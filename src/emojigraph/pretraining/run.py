@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import torch
 
-from emojigraph.arrays import Floats, unit
+from emojigraph.arrays import Floats, Ints, unit
 from emojigraph.errors import require
 from emojigraph.graph.build import Graph, build
 from emojigraph.pretraining import devices
@@ -17,9 +17,10 @@ from emojigraph.pretraining.embeddings import Embeddings, as_embeddings, short_p
 from emojigraph.pretraining.nodes import FixedNodes, LearnedNodes
 from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.start import Start, starting_vectors
-from emojigraph.pretraining.text_vectors import Quantized, TextVectors, bags_of
+from emojigraph.pretraining.text_vectors import Quantized, TextVectors
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.progress import Progress, log
+from emojigraph.storage.scratch import stored
 from emojigraph.text.meanings import description
 from emojigraph.text.terms import Terms
 
@@ -46,12 +47,11 @@ def pretrain(
     }
     log.info("Graph: %s posts, %s words, %s emojis", *(f"{len(nodes):,}" for nodes in graph.nodes.values()))
 
-    bags = bags_of(terms.without_emojis)
-    start = starting_vectors(terms, bags, graph, recipe, earlier)
+    start = starting_vectors(terms, graph, recipe, earlier)
     learned = recipe.node_rate > 0 and not recipe.backbone
-    nodes = (
-        LearnedNodes(start, bags, graph) if learned else FixedNodes(_fixed_features(terms, graph, start, recipe, where))
-    )
+    nodes = LearnedNodes(start, graph) if learned else FixedNodes(_fixed_features(terms, graph, start, recipe, where))
+    prints = np.union1d(short_prints(terms), earlier.seen if earlier else np.zeros(0, np.uint32))
+    terms = terms.take(np.arange(min(len(terms), _BRIDGE_POSTS)))  # the graph holds all else that is needed of them
     trainer = Trainer(graph, nodes, recipe, where)
     name = hashlib.sha256(
         repr((recipe, where, terms.lexicon)).encode() + fingerprints.tobytes() + start.table.tobytes()
@@ -66,8 +66,8 @@ def pretrain(
     table = nodes.table[: len(start.grams)].cpu().numpy() if isinstance(nodes, LearnedNodes) else start.table
     text = TextVectors(start.grams, Quantized.of(table))
     record = {"recipe": asdict(recipe), "graph": sizes, "steps": trainer.done, "losses": curves, "link_auc": auc}
-    record["emoji_posts"] = terms.post_counts()[graph.emojis].tolist()
-    embeddings = _collect(trainer, terms, graph, text, earlier, record)
+    record["emoji_posts"] = graph.post_counts[graph.emojis].tolist()
+    embeddings = _collect(trainer, terms, graph, text, earlier, prints, record)
     checkpoint.remove()
     return embeddings
 
@@ -87,10 +87,10 @@ def _fixed_features(terms: Terms, graph: Graph, start: Start, recipe: Recipe, de
         texts += [description(terms.names[i], terms.lexicon) for i in graph.emojis]
         features = Backbone(recipe.backbone, device).encode(texts)
         # A transformer's vectors share one large direction, which would drown what tells them apart.
-        features = unit(features - features.mean(0))
+        features = stored([unit(features - features.mean(0))])
     if recipe.random_emojis:
         random = np.random.default_rng(recipe.seed).standard_normal((len(emojis), features.shape[1]), np.float32)
-        features = np.vstack([features[: emojis.start], unit(random)])
+        features[emojis.start : emojis.stop] = unit(random)
     return features
 
 
@@ -118,23 +118,27 @@ def _train(trainer: Trainer, checkpoint: Checkpoint) -> dict[str, list[tuple[int
 
 
 def _collect(
-    trainer: Trainer, terms: Terms, graph: Graph, text: TextVectors, earlier: Embeddings | None, record: dict[str, Any]
+    trainer: Trainer,
+    terms: Terms,
+    graph: Graph,
+    text: TextVectors,
+    earlier: Embeddings | None,
+    prints: Ints,
+    record: dict[str, Any],
 ) -> Embeddings:
     # A word from a single post could give that post away.
-    shared = int((terms.post_counts()[graph.words] > 1).sum())
+    shared = int((graph.post_counts[graph.words] > 1).sum())
     words, emojis = ([terms.names[i] for i in ids] for ids in (graph.words[:shared], graph.emojis))
     word_vectors = trainer.vectors(graph.nodes["word"][:shared], samples=4)
     emoji_vectors = trainer.vectors(graph.nodes["emoji"], samples=32)
     seen, bridge = len(emojis), np.eye(text.width, dtype=np.float32)
     if not isinstance(trainer.nodes, LearnedNodes) or trainer.recipe.width:
-        posts = graph.nodes["post"][:_BRIDGE_POSTS]
-        inputs, outputs = text.encode(terms.take(np.array(posts))), trainer.vectors(posts, samples=1)
+        inputs, outputs = text.encode(terms), trainer.vectors(range(len(terms)), samples=1)
         bridge = np.linalg.solve(inputs.T @ inputs + bridge, inputs.T @ outputs)
     elif earlier and earlier.width == text.width:
         own = set(emojis)
         kept = [row for row, emoji in enumerate(earlier.emojis) if emoji not in own]
         emojis += [earlier.emojis[row] for row in kept]
         emoji_vectors = np.vstack([emoji_vectors, earlier.emoji_table.floats[kept]])
-    prints = np.union1d(short_prints(terms), earlier.seen if earlier else np.zeros(0, np.uint32))
     tables = Quantized.of(emoji_vectors), Quantized.of(word_vectors)
     return Embeddings(emojis, tables[0], words, tables[1], text, bridge, terms.lexicon, seen, prints, record)

@@ -1,21 +1,33 @@
 """Where training starts: vectors in closed form from the corpus's counts, or earlier vectors extended to the corpus."""
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
-from sklearn.utils.extmath import randomized_svd
 
-from emojigraph.arrays import Floats, Ints, count_matrix, offsets_of, unit
-from emojigraph.graph.build import Edges, Graph
+from emojigraph.arrays import Floats, Ints, count_matrix, lengths_of, selected, unit
+from emojigraph.graph.build import Graph
+from emojigraph.parallel import on_threads
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.pretraining.recipes import Recipe
-from emojigraph.pretraining.text_vectors import Bags
-from emojigraph.text.grams import Index
+from emojigraph.pretraining.text_vectors import Bags, Sums, bags_of
+from emojigraph.storage.scratch import stored
+from emojigraph.text.grams import Grams, Index, word_parts
 from emojigraph.text.terms import Terms
 
 _CONTEXT_WORDS = 4000
-_CONTEXT_POSTS = 800_000
+_SAMPLE_TERMS = 12_000_000  # the table starts from this much of the corpus, whose posts are in no order
+
+
+class Texts(NamedTuple):
+    """A batch of posts as rows of the table."""
+
+    rows: Ints
+    lengths: Ints
+    words: Ints
+    """(rows, 2): the one or two word nodes that each row stands for, counted from the first; or -1."""
 
 
 class Start(NamedTuple):
@@ -23,23 +35,72 @@ class Start(NamedTuple):
     table: Floats
     """A row for each key of the index."""
     nodes: Floats
-    """A unit row for each node of the graph."""
+    """A unit row for each node of the graph, and one of zeros."""
+    texts: list[Texts]
 
 
-def starting_vectors(terms: Terms, bags: Bags, graph: Graph, recipe: Recipe, earlier: Embeddings | None) -> Start:
+def starting_vectors(terms: Terms, graph: Graph, recipe: Recipe, earlier: Embeddings | None) -> Start:
+    by_term = word_parts(terms)
+    sample = terms.part(slice(0, max(int(terms.offsets.searchsorted(_SAMPLE_TERMS)), 1)))
+    index, table = _table(sample, by_term, graph, recipe, earlier)
+    texts: list[Texts] = []
+    nodes = stored(_node_vectors(terms, graph, earlier, partial(_read, by_term, index, table, graph), texts))
+    return Start(index, table, nodes, texts)
+
+
+def _table(
+    terms: Terms, by_term: Grams, graph: Graph, recipe: Recipe, earlier: Embeddings | None
+) -> tuple[Index, Floats]:
+    bags = bags_of(terms.without_emojis, by_term)
     index = _index(bags, recipe, earlier)
     posts = count_matrix(index.find(bags.keys), bags.offsets, len(index))
-    table = _extended(posts, index, earlier) if earlier else _from_counts(posts[:_CONTEXT_POSTS], terms, graph, recipe)
-    post_vectors = unit(posts @ table)
-    centred = post_vectors - post_vectors.mean(0)
-    words = _mean_of_posts(centred, graph.edges["post-word"], graph.nodes["word"])
-    emojis = _mean_of_posts(centred, graph.edges["post-emoji"], graph.nodes["emoji"])
+    del bags
+    return index, _extended(posts, index, earlier) if earlier else _from_counts(posts, terms, graph, recipe)
+
+
+def _read(
+    by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tuple[int, Terms]
+) -> tuple[Texts, Floats, Floats]:
+    """A batch of posts, their vectors, and for each word and emoji node the sum of those that it is linked to."""
+    first, terms = batch
+    posts, bags = len(graph.nodes["post"]), bags_of(terms.without_emojis, by_term)
+    rows = index.find(bags.keys)
+    places, offsets = selected(rows < len(index), bags.offsets)
+    word_of = (graph.node_of - posts).clip(-1).astype(np.min_scalar_type(posts - graph.size - 1))
+    words = np.stack([word_of[bags.first[places]], word_of[bags.second[places]]], 1)
+    vectors = Sums((count_matrix(rows[places], offsets, len(index)), table)).dense()
+    sums = np.zeros((graph.size - posts, table.shape[1]), np.float32)
+    for edges in (graph.edges["post-word"], graph.edges["post-emoji"]):
+        starts = edges.sources.searchsorted(np.arange(first, first + len(terms) + 1, dtype=np.int32))
+        sums += count_matrix(edges.targets[starts[0] : starts[-1]] - posts, starts - starts[0], len(sums)).T @ vectors
+    return Texts(rows[places], lengths_of(offsets).astype(np.int32), words), vectors, sums
+
+
+def _node_vectors(
+    terms: Terms,
+    graph: Graph,
+    earlier: Embeddings | None,
+    read: Callable[..., tuple[Texts, Floats, Floats]],
+    texts: list[Texts],
+) -> Iterator[Floats]:
+    """Those of the posts, a batch at a time; then a word's or an emoji's, from its posts or from earlier vectors."""
+    total: Any = 0
+    sums: Any = 0
+    for text, vectors, linked in on_threads(read, terms.batches()):
+        texts.append(text)
+        total, sums = total + vectors.sum(0, dtype=np.float64), sums + linked
+        yield vectors
+    degrees = np.zeros(graph.size, np.int64)
+    for kind in ("post-word", "post-emoji"):
+        np.add.at(degrees, graph.edges[kind].targets, 1)
+    means = unit(sums - degrees[len(terms) :, None] * total / len(terms))
+    # A little noise, so that no node starts at zero, where it has no direction to learn from.
+    means = unit(means + np.random.default_rng(0).normal(0, 0.01, means.shape))
     if earlier and earlier.width == earlier.text.width:
-        known = earlier.word_vectors([terms.names[i] for i in graph.words])
-        words = np.where(known.any(1, keepdims=True), known, words)
-        known = earlier.emoji_vectors([terms.names[i] for i in graph.emojis], terms.lexicon)
-        emojis = np.where(known.any(1, keepdims=True), known, emojis)
-    return Start(index, table, np.vstack([post_vectors, words, emojis]))
+        words, emojis = ([terms.names[i] for i in ids] for ids in (graph.words, graph.emojis))
+        known = np.vstack([earlier.word_vectors(words), earlier.emoji_vectors(emojis, terms.lexicon)])
+        means = np.where(known.any(1, keepdims=True), known, means)
+    yield means
 
 
 def _index(bags: Bags, recipe: Recipe, earlier: Embeddings | None) -> Index:
@@ -48,8 +109,9 @@ def _index(bags: Bags, recipe: Recipe, earlier: Embeddings | None) -> Index:
     keys, counts = np.unique(bags.keys, return_counts=True)
     new = (keys != 0) & (counts >= 3) & ~np.isin(keys, kept)
     # A pair must be twice as frequent as a word to earn a row: its words already say most of what it does.
-    worth = counts / (1 + np.isin(keys, bags.keys[bags.first != bags.second]))
-    best = np.argsort(-worth[new], kind="stable")[: recipe.max_grams]
+    pairs = np.sort(bags.keys[bags.first != bags.second])
+    worth = counts[new] / (1 + (pairs.searchsorted(keys[new], "right") > pairs.searchsorted(keys[new])))
+    best = np.argsort(-worth, kind="stable")[: recipe.max_grams]
     return Index(np.union1d(kept, keys[new][best]))
 
 
@@ -61,8 +123,10 @@ def _rarity(posts: sparse.csr_array) -> Floats:
 
 def _from_counts(posts: sparse.csr_array, terms: Terms, graph: Graph, recipe: Recipe) -> Floats:
     """Factorise the positive mutual information between keys and the frequent words and emojis of their posts."""
+    from sklearn.utils.extmath import randomized_svd  # takes a second, which most runs need not wait
+
     context = np.concatenate([graph.words[:_CONTEXT_WORDS], graph.emojis])
-    counts = (posts.T @ terms.presence()[: posts.shape[0]][:, context]).tocoo()
+    counts = (posts.T @ terms.presence()[:, context]).tocoo()
     rows, columns = counts.sum(1), counts.sum(0) ** 0.75
     # Taking a half from each count keeps a single chance meeting from looking like a strong tie.
     counts.data = np.log((counts.data - 0.5) * columns.sum() / (rows[counts.row] * columns[counts.col])).clip(0)
@@ -81,14 +145,8 @@ def _extended(posts: sparse.csr_array, index: Index, earlier: Embeddings) -> Flo
     new = rows == len(earlier.text.index)
     table = np.zeros((len(index), earlier.text.width), np.float32)
     table[~new] = earlier.text.table.floats[rows[~new]]
-    vectors = unit(posts @ table)
+    vectors = Sums((posts, table)).dense()
+    vectors -= vectors.mean(0)
     weights = _rarity(posts) / (np.bincount(posts.indices, minlength=len(index)) + 10).astype(np.float32)
-    table[new] = posts[:, new].T @ (vectors - vectors.mean(0)) * weights[new, None]
+    table[new] = posts[:, new].T @ vectors * weights[new, None]
     return table
-
-
-def _mean_of_posts(posts: Floats, edges: Edges, nodes: range) -> Floats:
-    offsets: Ints = offsets_of(np.bincount(edges.sources, minlength=len(posts)))
-    means = count_matrix(edges.targets - nodes.start, offsets, len(nodes)).T @ posts
-    # A little noise, so that no node starts at zero, where it has no direction to learn from.
-    return unit(unit(means) + np.random.default_rng(0).normal(0, 0.01, means.shape).astype(np.float32))

@@ -12,7 +12,7 @@ from scipy import sparse
 from emojigraph.arrays import Floats, Ints, count_matrix, gather, lengths_of, norms, row_stretches, rows_matrix, unit
 from emojigraph.storage.folder import State
 from emojigraph.text import grams
-from emojigraph.text.grams import Index
+from emojigraph.text.grams import Grams, Index
 from emojigraph.text.terms import Terms
 
 _FEW_KEYS = 2000
@@ -55,9 +55,12 @@ class Bags(NamedTuple):
     second: Ints
 
 
-def bags_of(text: Terms) -> Bags:
-    """For each term of each post: the pair that it starts, itself, and its Chinese characters."""
-    parts, part_offsets = grams.word_parts(text)
+def bags_of(text: Terms, by_term: Grams) -> Bags:
+    """For each term of each post: the pair that it starts, itself, and its Chinese characters.
+
+    `by_term` is `grams.word_parts` of the same names.
+    """
+    parts, part_offsets = by_term
     # Leave a slot for the pair in front of each term's parts.
     positions, starts = gather(part_offsets + np.arange(len(part_offsets)), text.ids)
     keys = np.insert(parts, part_offsets[:-1], 0)[positions]

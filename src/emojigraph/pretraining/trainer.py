@@ -9,9 +9,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Floats, Ints
 from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES, Edges, Graph
 from emojigraph.graph.sampler import Sampler, Subgraphs
+from emojigraph.graph.shapes import distinct
 from emojigraph.pretraining import devices
 from emojigraph.pretraining.checkpoint import moments_of, restore_moments
 from emojigraph.pretraining.encoder import Encoder
@@ -38,21 +39,20 @@ class LinkBatch(NamedTuple):
     def negatives(self) -> tuple[Tensor, Tensor]:
         """For each link, the first of the random nodes, from its own on, that its source has no edge to."""
         count = len(self.sources)
-        turn = (torch.arange(count).unsqueeze(1) + torch.arange(min(count, 32))).to(self.others.device) % count
+        places = torch.arange(count, device=self.others.device)
+        turn = (places.unsqueeze(1) + places[:32]) % count
         free = ~self.linked.gather(1, self.others[turn])
         return self.others[turn.gather(1, free.byte().argmax(1, keepdim=True))[:, 0]], free.any(1)
 
 
-def hold_out(graph: Graph, seed: int) -> tuple[dict[str, Edges], dict[str, Edges]]:
-    """The edges to train on, and a few of each type that are kept back to measure link prediction."""
+def hold_out(graph: Graph, seed: int) -> dict[str, Ints]:
+    """The numbers of a few edges of each type, which are kept back to measure link prediction."""
     random = np.random.default_rng(seed)
-    kept, held = {}, {}
-    for kind, edges in graph.edges.items():
-        count = len(edges.sources)
-        out = np.zeros(count, bool)
-        out[random.choice(count, min(int(_HELD_OUT_SHARE * count), _HELD_OUT_MOST), replace=False)] = True
-        kept[kind], held[kind] = (Edges(*(column[side] for column in edges)) for side in (~out, out))
-    return kept, held
+    counts = {kind: len(edges.sources) for kind, edges in graph.edges.items()}
+    return {
+        kind: np.sort(random.choice(count, min(int(_HELD_OUT_SHARE * count), _HELD_OUT_MOST), replace=False))
+        for kind, count in counts.items()
+    }
 
 
 class Trainer(nn.Module):
@@ -60,8 +60,9 @@ class Trainer(nn.Module):
         super().__init__()
         self.recipe, self.device, self.done = recipe, device, 0
         self.steps = recipe.steps_for(len(graph.nodes["post"]))
-        kept, self.held_out = hold_out(graph, recipe.seed)
-        self.sampler = Sampler(graph, kept, device, recipe.seed, recipe.damping)
+        held = hold_out(graph, recipe.seed)
+        self.held_out = {kind: Edges(*(column[held[kind]] for column in e)) for kind, e in graph.edges.items()}
+        self.sampler = Sampler(graph, held, device, recipe.seed, recipe.damping)
         self.objectives = [name for name in recipe.objectives if self.sampler.can_draw(name)]
         self.nodes = nodes
         inputs = nodes.features.shape[1]
@@ -104,8 +105,9 @@ class Trainer(nn.Module):
 
     def _link_batch(self, kind: str, sources: Tensor, targets: Tensor, with_random: bool) -> LinkBatch:
         random = self.sampler.any_nodes(kind.split("-")[1], len(sources) * with_random)
-        ends, places = torch.cat([targets, random]).unique(return_inverse=True)
-        answers, others = places.split([len(targets), len(random)])
+        both = torch.cat([targets, random])
+        ends = distinct(both.sort().values, self.sampler.empty)[0]
+        answers, others = torch.searchsorted(ends, both).split([len(targets), len(random)])
         return LinkBatch(sources, targets, ends, answers, others, self.sampler.are_linked(kind, sources, ends))
 
     def _encode(self, starts: list[Tensor], links: list[LinkBatch], alone: float) -> Iterator[Tensor]:
@@ -125,7 +127,9 @@ class Trainer(nn.Module):
             return encoder(roots, sample, self.nodes.features)
 
     def _around(self, encoder: Encoder, roots: Tensor) -> Tensor:
-        return self._run(encoder, self.nodes.features[roots], self.sampler.subgraphs(roots, self.recipe.fanouts))
+        return self._run(
+            encoder, self.nodes.features[roots].float(), self.sampler.subgraphs(roots, self.recipe.fanouts)
+        )
 
     @torch.no_grad()
     def _keys(self, starts: dict[str, Tensor]) -> dict[str, Tensor]:

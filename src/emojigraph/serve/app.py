@@ -4,6 +4,7 @@ import asyncio
 import json
 from functools import cache
 from importlib.metadata import version
+from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -20,8 +21,8 @@ from emojigraph.serve import bodies
 from emojigraph.serve.batching import Batcher
 from emojigraph.serve.guard import Guard
 from emojigraph.storage.folder import SHIPPED
-from emojigraph.tables import formats, results
-from emojigraph.tables.table import from_sheet
+from emojigraph.tables import results
+from emojigraph.tables.sources import from_file
 from emojigraph.text import catalogue
 
 _STATIC = Path(__file__).parent / "static"
@@ -115,9 +116,8 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         model, data = named(name), await request.body()
 
         def predicted() -> Response:
-            sheet = formats.from_bytes(data, filename, None)
-            bodies.check_count(sheet.frame.height)
-            table = from_sheet(sheet, filename, text or model.text_column)
+            table = from_file(BufferedReader(BytesIO(data)), filename, text or model.text_column, None)
+            bodies.check_count(len(table))
             frame = results.with_predictions(table.original, model.predict_frame(table), f".{to}")
             headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
             headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])

@@ -4,23 +4,21 @@ import csv
 import io
 import re
 from collections import Counter
-from itertools import islice
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, islice
 
+from emojigraph.arrays import bulk_allocation
 from emojigraph.errors import InputError
+from emojigraph.tables.decoding import LINE_END, lines_of
 from emojigraph.tables.grid import TOP, Row, find_header, from_grid, roles_named
-from emojigraph.tables.sheet import Sheet
+from emojigraph.tables.notes import Notes
+from emojigraph.tables.sheet import Sheet, marking_last
 
 _SEPARATORS = ",\t;|"
 _SEPARATOR_LINE = re.compile(r"sep=(.)\r?\n?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-_LINE_END = re.compile(r"\r\n|\r|\n")
 _ROWS_TO_JUDGE = 200_000  # characters
-
-
-def lines_of(text: str) -> list[str]:
-    """Lines as an editor shows them. `str.splitlines` also cuts at characters that posts contain."""
-    lines = _LINE_END.split(text)
-    return lines if lines[-1] else lines[:-1]
+_LONGEST_RECORD = 20_000_000
 
 
 def _top(text: str, separator: str) -> list[Row]:
@@ -30,7 +28,7 @@ def _top(text: str, separator: str) -> list[Row]:
 
 def _fit(text: str, separator: str) -> tuple[int, bool, int]:
     """How well a separator explains the file: the roles in the header, whether rows agree with it, and its width."""
-    top = _top(text, separator)
+    top = _top(text, separator) or [[]]
     start, has_header = find_header(top)
     width = len(top[start])
     agree = Counter(len(row) for row in top[start:])[width] >= 0.8 * len(top[start:])
@@ -41,7 +39,7 @@ def _fit(text: str, separator: str) -> tuple[int, bool, int]:
 def starts_with_header(text: str) -> bool:
     """Whether text with no telling file name starts with a header, as a table does."""
     csv.field_size_limit(2**31 - 1)
-    first = _LINE_END.split(text[:2000])[0]
+    first = LINE_END.split(text[:2000])[0]
     rows = (first.replace('"', "").split(separator) for separator in _SEPARATORS)
     return any(
         len(row) > 1 and not row[1].startswith(" ") and roles_named(row) and _fit(text, s)[1]
@@ -49,45 +47,70 @@ def starts_with_header(text: str) -> bool:
     )
 
 
-def from_delimited(text: str, source: str) -> Sheet:
+def from_delimited(texts: Iterator[str], source: str, notes: Notes) -> Iterator[Sheet]:
+    """`texts` are blocks of whole lines, and the first tells how the file is laid out."""
     csv.field_size_limit(2**31 - 1)
+    text = next(texts)
     if declared := _SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
-    top = _top(text, separator)
+    if not (top := _top(text, separator)):
+        raise InputError(f"{source} is empty.")
     start, has_header = find_header(top)
     if len(top[start]) == 1 or _fit(text, separator)[2] == 1:
         separator = "\x1f"  # one column, so commas are part of its text
     spaced = any(line.count(f"{separator} ") == len(top[start]) - 1 > 0 for line in lines_of(text[:2000])[:1])
-    rows = rows_of(text, separator, spaced and has_header, source)
-    if len(rows) > 1 and text[-1] not in "\r\n" and len(rows[-1]) < min(len(rows[-2]), len(top[start])):
-        raise InputError(f"{source} is cut off: its last row has {len(rows[-1])} of {len(top[start])} cells.")
-    return from_grid(rows, source)
+    rows = rows_of(chain(iter([text]), texts), separator, spaced and has_header, source, len(top[start]))
+    return from_grid(rows, source, notes)
 
 
-def rows_of(text: str, separator: str, spaced: bool, source: str) -> list[Row]:
+def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, width: int = 0) -> Iterator[list[Row]]:
+    """The rows of each block. Its last record goes with the next block, since it may run on there."""
+    rest, lines_before, records_before = "", 0, 0
+    ending: list[Row] = []
+    for text, is_last in marking_last(texts):
+        lines = io.StringIO(rest + text, newline=None).readlines()
+        with bulk_allocation():
+            rows, starts, stray = _parse(lines, separator, spaced)
+        is_open = starts[-1] < len(lines)
+        if stray:
+            problem = f'line {lines_before + stray} has a stray quote. Inside quoted text, write " as "".'
+            raise InputError(f"{source}: {problem}")
+        if is_open and (is_last or len(rest) > _LONGEST_RECORD):
+            problem = f"the quote opened in record {records_before + len(rows)} never closes"
+            raise InputError(f"{source}: {problem}. The file is cut off, or has a stray quote.")
+        if not is_last:
+            rows = rows if is_open else rows[:-1]
+            rest = "".join(lines[starts[len(rows)] :])
+            lines_before, records_before = lines_before + starts[len(rows)], records_before + len(rows)
+        ending = [*ending, *rows[-2:]][-2:]
+        if is_last and text[-1:] not in "\r\n" and len(ending[-1]) < min(len(ending[0]), width):
+            raise InputError(f"{source} is cut off: its last row has {len(ending[-1])} of {width} cells.")
+        yield rows
+
+
+def _parse(lines: list[str], separator: str, spaced: bool) -> tuple[list[Row], Sequence[int], int]:
+    """The whole records; the line on which each starts, and then the next; and any line with a stray quote."""
     # Tab-separated files are often written with no quoting, and a stray quote would then swallow the next rows.
-    if separator == "\t" and (rows := _unquoted(text, separator)):
-        return rows
-    reader = csv.reader(io.StringIO(text, newline=None), delimiter=separator, skipinitialspace=spaced, strict=True)
-    rows = []
+    if separator == "\t" and (rows := _unquoted(lines, separator)):
+        return rows, range(len(rows) + 1), 0
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=spaced, strict=True)
+    rows, starts = [], [0]
     try:
-        rows.extend(reader)
+        for row in reader:
+            rows.append(row)
+            starts.append(reader.line_num)
     except csv.Error as error:
-        if "end of data" in str(error):
-            problem = f"the quote opened in record {len(rows)} never closes. The file is cut off, or has a stray quote."
-        elif plain_rows := _unquoted(text, separator):
-            return plain_rows
-        else:
-            problem = f'line {reader.line_num} has a stray quote. Inside quoted text, write " as "".'
-        raise InputError(f"{source}: {problem}") from None
-    return rows
+        if "end of data" not in str(error):
+            rows = _unquoted(lines, separator)
+            return rows, range(len(rows) + 1), 0 if rows else reader.line_num
+    return rows, starts, 0
 
 
-def _unquoted(text: str, separator: str) -> list[Row]:
+def _unquoted(lines: list[str], separator: str) -> list[Row]:
     """Each line as a row, if all lines have as many cells; else nothing."""
-    rows = [line.split(separator) if line else [] for line in lines_of(text)]
+    rows = [line.removesuffix("\n").split(separator) if line != "\n" else [] for line in lines]
     if len({len(row) for row in rows if row}) > 1:
         return []
     return [[q[1].replace('""', '"') if (q := _QUOTED.fullmatch(cell)) else cell for cell in row] for row in rows]

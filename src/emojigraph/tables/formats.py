@@ -1,53 +1,55 @@
-"""From a file's bytes to a sheet, whatever its format."""
+"""From a file to sheets, whatever its format."""
 
-import codecs
-import gzip
-import io
 import zipfile
-import zlib
-from difflib import get_close_matches
+from collections.abc import Iterable, Iterator
+from io import BufferedIOBase, BufferedReader, BytesIO
+from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike
-from emojigraph.tables.delimited import from_delimited, lines_of, starts_with_header
+from emojigraph.tables import decoding
+from emojigraph.tables.delimited import from_delimited, starts_with_header
 from emojigraph.tables.grid import Row, from_grid
+from emojigraph.tables.notes import Notes
 from emojigraph.tables.records import from_json, looks_like_json
 from emojigraph.tables.sheet import Sheet
 from emojigraph.text.scanner import as_series
 
-_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1251 cp1252".split()  # noqa: SIM905
 _JSON = (".json", ".jsonl", ".ndjson", ".js")
 _DELIMITED = (".csv", ".tsv", ".tab")
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_PACKING = 200  # real text packs about tenfold
-_SMALL = 50_000_000
+_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_PARQUET_ROWS = 30_000
 
 
-def read_bytes(name: PathLike) -> bytes:
-    path = Path(name).expanduser()
-    try:
-        return path.read_bytes()
-    except FileNotFoundError:
-        close = get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1, cutoff=0.8)
-        hint = f" Did you mean {path.parent / close[0]}?" if close else ""
-        raise InputError(f"There is no file {name}.{hint}") from None
-    except OSError as error:
-        raise InputError(f"Cannot read {str(name)[:200]}: {error.strerror}.") from None
+def sheets_of(file: BufferedReader, source: str, encoding: str | None, notes: Notes) -> Iterator[Sheet]:
+    """Read a file, as one sheet or more. Content decides the format, and its name only where that leaves a doubt."""
+    found = False
+    for sheet in _sheets(file, source, encoding, notes):
+        if sheet.frame.height:
+            found = True
+            yield sheet
+    if not found:
+        raise InputError(f"{source} has a header but no rows.")
 
 
-def from_bytes(data: bytes, source: str, encoding: str | None) -> Sheet:
-    """Read a file. Its content decides the format, and its name only where the content leaves a doubt."""
-    suffix = Path(source.lower().removesuffix(".gz")).suffix
-    if data.startswith(b"\x1f\x8b"):
-        data = _gunzip(data, source)
-    if data.startswith(b"PAR1") and (suffix == ".parquet" or data.endswith(b"PAR1")):
-        return _from_parquet(data, source)
-    if data.startswith(_WORKBOOKS):
-        return _from_workbook(data, source)
-    text = decode(data, source, encoding)
+def _sheets(file: BufferedReader, source: str, encoding: str | None, notes: Notes) -> Iterator[Sheet]:
+    suffix, start = Path(source.lower().removesuffix(".gz")).suffix, file.peek(8)
+    if start.startswith(_PARQUET) and file.seekable():
+        return _from_parquet(file, source)
+    if start.startswith(_GZIP):
+        blocks = decoding.unpacked(file if file.seekable() else BytesIO(file.read()), source)
+    else:
+        blocks = decoding.blocks_of(file)
+    start = next(blocks, b"")
+    blocks = chain(iter([start] if start else []), blocks)
+    if start.startswith(_PARQUET) or (start.startswith(_PARQUET[:4]) and suffix == ".parquet"):
+        return _from_parquet(BytesIO(b"".join(blocks)), source)
+    if start.startswith(_WORKBOOKS):
+        return _from_workbook(b"".join(blocks), source, notes)
+    texts = decoding.decoded(blocks, source, encoding)
+    text = next(texts, "")
     if not text.strip():
         raise InputError(f"{source} is empty.")
     if suffix in (".parquet", ".xlsx"):
@@ -56,72 +58,46 @@ def from_bytes(data: bytes, source: str, encoding: str | None) -> Sheet:
         raise InputError(f"{source} starts with a Markdown code fence. Delete the ``` lines.")
     if text[:100].lstrip().lower().startswith(("<!doctype html", "<html")):
         raise InputError(f"{source} is a web page, not an export. The download may have needed a login.")
+    texts = chain(iter([text]), texts)
     if suffix in _JSON or looks_like_json(text):
-        return from_json(text, source)
+        return from_json(texts, source, notes)
     if suffix in _DELIMITED or starts_with_header(text):
-        return from_delimited(text, source)
-    return _from_lines(text)
+        return from_delimited(decoding.whole_lines(texts, source), source, notes)
+    return from_lines(texts, source)
 
 
-def _from_lines(text: str) -> Sheet:
-    return Sheet.of(as_series(lines_of(text)).to_frame())
+def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[Sheet]:
+    before = 0
+    for frame in frames:
+        yield Sheet.of(frame, before)
+        before += frame.height
 
 
-def decode(data: bytes, source: str, encoding: str | None) -> str:
-    import chardet
+def from_lines(texts: Iterable[str], source: str) -> Iterator[Sheet]:
+    return _numbered(as_series(decoding.lines_of(text)).to_frame() for text in decoding.whole_lines(texts, source))
 
-    encoding = encoding or chardet.detect(data, max_bytes=len(data) or 1, include_encodings=_ENCODINGS)["encoding"]
-    if encoding is None:
-        raise InputError(f"{source} is a binary file. Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain text.")
+
+def _from_parquet(file: BufferedIOBase, source: str) -> Iterator[Sheet]:
     try:
-        return data.decode(encoding).removeprefix("\ufeff")
-    except LookupError:
-        raise InputError(f'There is no encoding "{encoding}". Try utf-8, gb18030 or utf-16.') from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(
-            f"{source} is cut off, damaged, or in more than one encoding: as {codecs.lookup(encoding).name}, it fails "
-            f"at line {line}. Name the right one with --encoding."
-        ) from None
-
-
-def _check_unpacked(size: int, packed: int, source: str) -> None:
-    if size > max(_SMALL, _PACKING * packed):
-        raise InputError(f"{source} unpacks to over {_PACKING} times its size. If it is sound, save it as plain CSV.")
-
-
-def _gunzip(data: bytes, source: str) -> bytes:
-    unpacked = io.BytesIO()
-    try:
-        with gzip.open(io.BytesIO(data)) as file:
-            while block := file.read(1 << 22):
-                unpacked.write(block)
-                _check_unpacked(unpacked.tell(), len(data), source)
-    except (EOFError, gzip.BadGzipFile, zlib.error):
-        raise InputError(f"{source} is a cut-off or damaged gzip file. Download or export it again.") from None
-    return unpacked.getvalue()
-
-
-def _from_parquet(data: bytes, source: str) -> Sheet:
-    try:
-        return from_frame(pl.read_parquet(data))
+        yield from _numbered(map(flattened, pl.scan_parquet(file).collect_batches(chunk_size=_PARQUET_ROWS)))  # type: ignore[arg-type]
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{source} is a cut-off or damaged Parquet file. Download or export it again.") from None
 
 
-def from_frame(frame: pl.DataFrame) -> Sheet:
+def flattened(frame: pl.DataFrame) -> pl.DataFrame:
+    """Each field of a struct as a column, and categories as text."""
     while structs := [name for name, dtype in frame.schema.items() if dtype == pl.Struct]:
         frame = frame.unnest(structs, separator=".")
-    return Sheet.of(frame.with_columns(pl.selectors.categorical().cast(pl.String), pl.selectors.enum().cast(pl.String)))
+    return frame.with_columns(pl.selectors.categorical().cast(pl.String), pl.selectors.enum().cast(pl.String))
 
 
-def _from_workbook(data: bytes, source: str) -> Sheet:
+def _from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
     import fastexcel
 
     try:
         if data.startswith(b"PK"):
-            with zipfile.ZipFile(io.BytesIO(data)) as archive:
-                _check_unpacked(sum(member.file_size for member in archive.infolist()), len(data), source)
+            with zipfile.ZipFile(BytesIO(data)) as archive:
+                decoding.check_unpacked(sum(member.file_size for member in archive.infolist()), len(data), source)
         book = fastexcel.read_excel(data)
         pages = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names}
     except (zipfile.BadZipFile, fastexcel.FastExcelError):
@@ -130,8 +106,7 @@ def _from_workbook(data: bytes, source: str) -> Sheet:
     if not filled:
         raise InputError(f"{source} is empty.")
     name = max(filled, key=lambda name: filled[name].height)
-    rows: list[Row] = [list(row) for row in filled[name].fill_null("").iter_rows()]
-    sheet = from_grid(rows, source)
     if others := [other for other in filled if other != name]:
-        sheet.notes.append(f'Read the sheet "{name}", which has the most rows, and not: {", ".join(others)}.')
-    return sheet
+        notes.add(f'Read the sheet "{name}", which has the most rows, and not: {", ".join(others)}.')
+    parts: Iterable[list[Row]] = (list(map(list, part.fill_null("").rows())) for part in filled[name].iter_slices())
+    return from_grid(parts, source, notes)

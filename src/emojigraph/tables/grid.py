@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import zip_longest
 
 import polars as pl
 
+from emojigraph.arrays import bulk_allocation
 from emojigraph.errors import InputError
+from emojigraph.tables.notes import Notes
 from emojigraph.tables.roles import known_names, named_for, plain
-from emojigraph.tables.sheet import Sheet, name_rows
+from emojigraph.tables.sheet import Sheet, marking_last
 
 Row = Sequence[str]
 
@@ -59,42 +61,60 @@ def _column_names(header: Row) -> list[str]:
     return names
 
 
-def from_grid(rows: list[Row], source: str) -> Sheet:
-    if not any(map(_filled, rows)):
+def from_grid(parts: Iterable[list[Row]], source: str, notes: Notes) -> Iterator[Sheet]:
+    header: Row = []
+    before = 0
+    for body, is_last in marking_last(parts):
+        if not header:
+            if not any(map(_filled, body)):
+                continue
+            header, body = _header_and_body(body, notes)
+        while is_last and body and not _filled(body[-1]) and (len(header) > 1 or not body[-1]):
+            body.pop()
+        if set(map(len, body)) != {len(header)}:
+            _check_widths(body, len(header), before, source, notes)
+        yield _sheet(header, body, before, is_last, notes)
+        before += len(body)
+    if not header:
         raise InputError(f"{source} is empty.")
+
+
+def _header_and_body(rows: list[Row], notes: Notes) -> tuple[Row, list[Row]]:
     first = next(i for i, row in enumerate(rows) if _filled(row))
     start, has_header = find_header(rows[first : first + TOP])
     start += first
-    notes = []
     if titles := [row for row in rows[:start] if _filled(row)]:
-        notes.append(f'Skipped {len(titles)} line(s) above the table, from "{_filled(titles[0])[0][:40]}".')
-    header, body = (rows[start], rows[start + 1 :]) if has_header else ([""] * len(rows[start]), rows[start:])
-    if not has_header:
-        notes.append("Found no header, so the columns are named column_1, column_2 and so on.")
+        notes.add(f'Skipped {len(titles)} line(s) above the table, from "{_filled(titles[0])[0][:40]}".')
+    if has_header:
+        return rows[start], rows[start + 1 :]
+    notes.add("Found no header, so the columns are named column_1, column_2 and so on.")
+    return [""] * len(rows[start]), rows[start:]
 
-    while body and not _filled(body[-1]) and (len(header) > 1 or not body[-1]):
-        body.pop()
-    for number, row in enumerate(body, 1):
-        if len(row) > len(header) and _filled(row[len(header) :]):
+
+def _check_widths(body: list[Row], width: int, before: int, source: str, notes: Notes) -> None:
+    for number, row in enumerate(body, before + 1):
+        if len(row) > width and _filled(row[width:]):
             raise InputError(
-                f"{source}, row {number}: {len(row)} cells under {len(header)} columns. "
+                f"{source}, row {number}: {len(row)} cells under {width} columns. "
                 "Put quotes around text that holds the separator."
             )
-    short = [number for number, row in enumerate(body, 1) if len(row) < len(header) and _filled(row)]
-    if short:
-        notes.append(f"Read the missing last cells as blank in {name_rows(short)}.")
+    short = [number for number, row in enumerate(body, before + 1) if len(row) < width and _filled(row)]
+    notes.rows(short, "Read the missing last cells as blank in ", ".")
 
+
+def _sheet(header: Row, body: list[Row], before: int, is_last: bool, notes: Notes) -> Sheet:
     names = _column_names(header)
-    columns = zip_longest(names, zip_longest(*body, fillvalue=""), fillvalue=[""] * len(body))
-    frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns if isinstance(name, str)])
-    sheet = _skip_layout_rows(Sheet.of(frame, notes), header)
-    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip()]
+    with bulk_allocation():
+        columns = zip_longest(names, zip_longest(*body, fillvalue=""), fillvalue=[""] * len(body))
+        frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns if isinstance(name, str)])
+    sheet = _skip_layout_rows(Sheet.of(frame, before), header, is_last, notes)
+    unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip() and len(names) > 1]
     frame = sheet.frame.drop(name for name in unnamed if (sheet.frame[name].str.strip_chars() == "").all())
     frame = frame.select(pl.all().str.replace(_FORMULA_GUARD, "$1").replace("", None))
-    return Sheet(pl.DataFrame([_whole_numbers(column) for column in frame]), sheet.rows, sheet.notes)
+    return Sheet(pl.DataFrame([_whole_numbers(column) for column in frame]), sheet.rows)
 
 
-def _skip_layout_rows(sheet: Sheet, header: Row) -> Sheet:
+def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) -> Sheet:
     frame = sheet.frame
     cells = [pl.nth(i).str.strip_chars(" \t\r\n\xa0\ufeff") for i in range(frame.width)]
     # Files joined end to end repeat the header, sometimes with its byte-order mark in front of a quote.
@@ -105,7 +125,7 @@ def _skip_layout_rows(sheet: Sheet, header: Row) -> Sheet:
     # In a single column an empty cell is a post with no text, and dropping it would shift the results.
     empty = pl.all_horizontal(cell == "" for cell in cells) & (frame.width > 1)
     total = pl.lit(False)
-    if frame.height and frame.width > 1:
+    if is_last and frame.height and frame.width > 1:
         label, *rest = _filled(frame.row(-1)) or [""]
         texts = named_for("text", frame.columns)
         if plain(label).rstrip(":") in _TOTALS and not any(re.search(r"[^\W\d]", cell) for cell in rest):
@@ -114,11 +134,9 @@ def _skip_layout_rows(sheet: Sheet, header: Row) -> Sheet:
         pl.when(empty).then(pl.lit("empty")).when(is_header & bool(_filled(header))).then(pl.lit("the header again"))
         .when(total).then(pl.lit("totals"))
     ).to_series()  # fmt: skip
-    notes = [
-        f"Skipped {name_rows(sheet.rows.filter(reasons == reason).to_list())}: {reason}."
-        for reason in reasons.drop_nulls().unique(maintain_order=True)
-    ]
-    return Sheet(frame.filter(reasons.is_null()), sheet.rows.filter(reasons.is_null()), sheet.notes + notes)
+    for reason in reasons.drop_nulls().unique(maintain_order=True):
+        notes.rows(sheet.rows.filter(reasons == reason).to_list(), "Skipped ", f": {reason}.")
+    return Sheet(frame.filter(reasons.is_null()), sheet.rows.filter(reasons.is_null()))
 
 
 def _whole_numbers(column: pl.Series) -> pl.Series:

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike
-from emojigraph.tables.delimited import lines_of, rows_of
-from emojigraph.tables.formats import decode, read_bytes
+from emojigraph.tables.decoding import blocks_of, decoded, lines_of, opened
+from emojigraph.tables.delimited import rows_of
 from emojigraph.tables.grid import Row
 from emojigraph.text import catalogue
 from emojigraph.text.lexicon import Entry, Lexicon
@@ -36,10 +36,11 @@ def _entries(source: PathLike | Iterable[str]) -> tuple[Entry, ...]:
     if isinstance(source, Iterable) and not isinstance(source, str):
         return _from_rows([[entry] for entry in source], "The lexicon")
     name = str(source)
-    text = decode(read_bytes(source), name, None)
-    if Path(name).suffix.lower() == ".csv":
+    with opened(source) as file:
+        text = "".join(decoded(blocks_of(file), name, None))
+    if text and Path(name).suffix.lower() == ".csv":
         first = text.partition("\n")[0]
-        return _from_rows(rows_of(text, ";" if re.match(r"\w+;", first) else ",", True, name), name)
+        return _from_rows(next(rows_of([text], ";" if re.match(r"\w+;", first) else ",", True, name)), name)
     return _from_rows([_cells(line) for line in lines_of(text)], name)
 
 

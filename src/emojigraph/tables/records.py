@@ -2,19 +2,21 @@
 
 import json
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import polars as pl
 
 from emojigraph.errors import InputError
+from emojigraph.tables.notes import Notes
 from emojigraph.tables.roles import named_for
-from emojigraph.tables.sheet import Sheet, name_rows
+from emojigraph.tables.sheet import Sheet, marking_last
 from emojigraph.text.scanner import as_series, mend
 
 _ASSIGNMENT = re.compile(r"\s*(?:var |let |const )?[\w.]+\s*=\s*(?=[\[{])")  # as in a Twitter archive
-_BETWEEN = re.compile(r"[\s;\ufeff]*")
+_BETWEEN = re.compile(r"[\s;,\ufeff]*")
 _START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+_MARGIN = 32  # characters
 
 
 def looks_like_json(text: str) -> bool:
@@ -22,24 +24,56 @@ def looks_like_json(text: str) -> bool:
     return bool(_START.match(text, prefix.end() if prefix else 0))
 
 
-def _documents(text: str, source: str) -> Iterator[Any]:
-    """The values in the text, one after another: one for JSON, and one a line for JSON Lines."""
-    decoder = json.JSONDecoder(strict=False)
-    position = prefix.end() if (prefix := _ASSIGNMENT.match(text)) else 0
-    while (position := _BETWEEN.match(text, position).end()) < len(text):  # type: ignore[union-attr]
-        try:
-            document, position = decoder.raw_decode(text, position)
-        except json.JSONDecodeError as error:
-            rest = text[error.pos :].strip()
-            cause = f'has "{rest[:20].splitlines()[0]}" where JSON cannot' if rest else ""
-            if not rest or error.msg.startswith("Unterminated"):
-                cause = "is cut off"
-            elif rest[0] in "]}" and text[: error.pos].rstrip().endswith(","):
-                cause = "has a comma after the last item"
-            raise InputError(f"{source} is not valid JSON: line {error.lineno} {cause}.") from None
-        except RecursionError:
-            raise InputError(f"{source} nests too deeply to be a list of posts.") from None
-        yield document
+def _documents(texts: Iterable[str], source: str) -> Iterator[tuple[list[Any], bool]]:
+    """The values in each block, and whether they are the items of lists rather than documents of their own."""
+    decode = json.JSONDecoder(strict=False).raw_decode
+    text, values, lines, needed = "", [], 0, 0
+    listed: bool | None = None
+    inside = False
+    for block, is_last in marking_last(texts):
+        # A document that fills many blocks is tried again only when there is twice as much of it.
+        if len(text := text + block) < needed and not is_last:
+            continue
+        position = prefix.end() if listed is None and (prefix := _ASSIGNMENT.match(text)) else 0
+        # Near the end of a block, a value may be cut short without seeming so.
+        end = len(text) if is_last else len(text) - _MARGIN
+        while (position := _BETWEEN.match(text, position).end()) < end:  # type: ignore[union-attr]
+            listed = text[position] == "[" if listed is None else listed
+            if listed and text[position] == "[]"[inside]:
+                inside, position = not inside, position + 1
+                continue
+            try:
+                value, after = decode(text, position)
+            except json.JSONDecodeError as error:
+                if is_last or (error.pos < end and not error.msg.startswith("Unterminated")):
+                    raise InputError(
+                        f"{source} is not valid JSON: line {lines + error.lineno} {_cause(error)}."
+                    ) from None
+                break
+            except (RecursionError, ValueError):
+                raise InputError(
+                    f"{source} nests too deeply, or has too long a number, to be a list of posts."
+                ) from None
+            if after > end:
+                break
+            values.append(value)
+            position = after
+        lines, text = lines + text.count("\n", 0, position), text[position:]
+        needed = 2 * len(text)
+        if is_last and inside:
+            raise InputError(f"{source} is not valid JSON: line {lines + 1} is cut off.")
+        if len(values) > 1 or (values and is_last):
+            yield values, bool(listed)
+            values = []
+
+
+def _cause(error: json.JSONDecodeError) -> str:
+    rest = error.doc[error.pos : error.pos + 1000].strip()
+    if not rest or error.msg.startswith("Unterminated"):
+        return "is cut off"
+    if rest[0] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
+        return "has a comma after the last item"
+    return f'has "{rest[:20].splitlines()[0]}" where JSON cannot'
 
 
 def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -72,33 +106,42 @@ def _inner_records(document: dict[str, Any]) -> tuple[str, list[Any]] | None:
     return None if _is_post(document) else max(lists, key=lambda found: len(found[1]), default=None)
 
 
-def _unwrap(documents: list[Any]) -> tuple[list[Any], list[str]]:
-    if all(isinstance(document, list) for document in documents):
-        return [record for document in documents for record in document], []
-    first = documents[0]
-    if not isinstance(first, dict):
-        return documents, []
-    if len(documents) == 1 and first:
-        values = list(first.values())
-        if {"columns", "data"} <= first.keys():  # pandas' "split"
-            return [dict(zip(map(str, first["columns"]), row, strict=False)) for row in first["data"]], []
-        if len(values) > 1 and all(isinstance(v, dict) and named_for("text", list(v)) for v in values):  # keyed by id
-            return values, []
-        if all(
-            isinstance(v, dict) and v and all(map(str.isdigit, v)) for v in values
-        ):  # pandas' default, column by column
-            return [{name: column.get(row) for name, column in first.items()} for row in values[0]], []
-        if all(isinstance(v, list) and len(v) == len(values[0]) and v and not isinstance(v[0], dict) for v in values):
-            return [dict(zip(first, cells, strict=True)) for cells in zip(*values, strict=True)], []
-    # Many documents are records, unless they are the pages of an API's answer.
-    if (
-        (len(documents) == 1 or not _is_post(first))
-        and (inner := _inner_records(first))
-        and (len(documents) == 1 or _is_post(inner[1][0]))
-    ):
-        pages = (_flatten(document).get(inner[0]) or [] for document in documents if isinstance(document, dict))
-        return [record for page in pages for record in page], [f'Read the records under "{inner[0]}".']
-    return documents, []
+def _as_records(document: Any) -> list[Any] | None:
+    """The rows of a lone document that is a table, as pandas writes one, or that keys its posts by id."""
+    if not isinstance(document, dict) or not document:
+        return None
+    values = list(document.values())
+    if all(isinstance(document.get(key), list) for key in ("columns", "data")):
+        names = list(map(str, document["columns"]))
+        return [dict(zip(names, row, strict=False)) if isinstance(row, list) else row for row in document["data"]]
+    if len(values) > 1 and all(isinstance(v, dict) and named_for("text", list(v)) for v in values):
+        return values
+    if all(isinstance(v, dict) and v and all(map(str.isdigit, v)) for v in values):
+        return [{name: column.get(row) for name, column in document.items()} for row in values[0]]
+    if all(isinstance(v, list) and len(v) == len(values[0]) and v and not isinstance(v[0], dict) for v in values):
+        return [dict(zip(document, cells, strict=True)) for cells in zip(*values, strict=True)]
+    return None
+
+
+def _wrapping_key(documents: list[Any]) -> str | None:
+    """Where each document keeps its posts. Many documents are posts themselves, unless they are an API's pages."""
+    first, alone = documents[0], len(documents) == 1
+    inner = _inner_records(first) if isinstance(first, dict) and (alone or not _is_post(first)) else None
+    return inner[0] if inner and (alone or _is_post(inner[1][0])) else None
+
+
+def _records(texts: Iterable[str], source: str, notes: Notes) -> Iterator[list[Any]]:
+    key = None
+    for number, (documents, listed) in enumerate(_documents(texts, source)):
+        if not listed and not number:
+            if len(documents) == 1 and (records := _as_records(documents[0])) is not None:
+                documents = records
+            elif key := _wrapping_key(documents):
+                notes.add(f'Read the records under "{key}".')
+        if key:
+            pages = (_flatten(document).get(key) or [] for document in documents if isinstance(document, dict))
+            documents = [record for page in pages for record in (page if isinstance(page, list) else [page])]
+        yield documents
 
 
 def _as_text(value: Any) -> str | None:
@@ -123,17 +166,21 @@ def frame_of(rows: list[dict[str, Any]]) -> pl.DataFrame:
     return pl.DataFrame([column_of(mend(str(name)), [row.get(name) for row in rows]) for name in names])
 
 
-def from_json(text: str, source: str) -> Sheet:
-    records, notes = _unwrap(list(_documents(text, source)))
-    numbered = [(i, r) for i, r in enumerate(records, 1) if isinstance(r, dict | str)]
-    if not numbered:
+def from_json(texts: Iterable[str], source: str, notes: Notes) -> Iterator[Sheet]:
+    before, found = 0, False
+    for records in _records(texts, source, notes):
+        numbered = {i: r for i, r in enumerate(records, before + 1) if isinstance(r, dict | str)}
+        strays = [i for i in range(before + 1, before + len(records) + 1) if i not in numbered]
+        notes.rows(strays, "Skipped ", ": not a record.")
+        before, found = before + len(records), found or bool(numbered)
+        rows = [_flatten(record) if isinstance(record, dict) else {"text": record} for record in numbered.values()]
+        frame = frame_of(rows)
+        for name in frame.columns:
+            if name.rpartition(".")[2] in ("replies", "comments", "sub_comments"):
+                nested = sum(_is_post(item) for row in rows if isinstance(row.get(name), list) for item in row[name])
+                notes.count(nested, "Left ", f' nested record(s) inside the column "{name}".')
+        if rows and not frame.width:  # empty records are still rows
+            frame = column_of("text", [None] * len(rows)).to_frame()
+        yield Sheet(frame, pl.Series(list(numbered), dtype=pl.Int64))
+    if not found:
         raise InputError(f"{source} holds no records. Expected a list of objects, or one object a line.")
-    if strays := [i for i, record in enumerate(records, 1) if not isinstance(record, dict | str)]:
-        notes.append(f"Skipped {name_rows(strays)}: not a record.")
-    rows = [_flatten(record) if isinstance(record, dict) else {"text": record} for _, record in numbered]
-    frame = frame_of(rows)
-    for name in frame.columns:
-        if name.rpartition(".")[2] in ("replies", "comments", "sub_comments"):
-            nested = sum(_is_post(item) for row in rows if isinstance(row.get(name), list) for item in row[name])
-            notes += [f'Left {nested:,} nested record(s) inside the column "{name}".'] * bool(nested)
-    return Sheet(frame, pl.Series([i for i, _ in numbered]), notes)

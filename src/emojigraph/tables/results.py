@@ -1,23 +1,31 @@
 """Results as files that Excel and pandas open, with every post still text."""
 
-import json
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BytesIO
+from itertools import chain, count
 from pathlib import Path
+from tempfile import TemporaryFile
+from typing import IO
 
 import numpy as np
 import polars as pl
+from polars.io.plugins import register_io_source
 
 from emojigraph.arrays import Floats
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike, check_output, output
+from emojigraph.tables.sheet import Columns, as_text, marking_last
 
 _FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+_ROW_GROUP = 30_000
 
 
-def check_results_path(destination: PathLike) -> None:
-    if Path(destination).suffix.lower() not in _FORMATS:
-        raise InputError(f"Cannot tell the format of {destination}. End its name with {', '.join(_FORMATS)}.")
+def check_results_path(destination: PathLike, *more: str) -> None:
+    """`more` are endings beside the tables'."""
+    if Path(destination).suffix.lower() not in (endings := (*_FORMATS, *more)):
+        raise InputError(f"Cannot tell the format of {destination}. End its name with {', '.join(endings)}.")
     check_output(destination)
 
 
@@ -31,27 +39,54 @@ def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return original.hstack(results.rename(free).get_columns())
 
 
-def write(frame: pl.DataFrame, destination: PathLike, mark: bool = True) -> None:
-    """`mark` starts a CSV file with the byte-order mark by which Excel knows that it is UTF-8."""
-    check_results_path(destination)
-    with output(destination) as path:
-        _encode(frame, Path(destination).suffix.lower(), path, mark)
+def write(frames: Iterable[pl.DataFrame], destination: PathLike, mark: bool = True) -> None:
+    """Write one frame or more as one table. `mark` starts a CSV file with the sign by which Excel knows UTF-8."""
+    with output(destination) as path, _agreeing(frames, path.parent) as (parts, height), path.open("wb") as file:
+        _encode(parts, height, Path(destination).suffix.lower(), file, mark)
 
 
 def to_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
-    _encode(frame, suffix, buffer := BytesIO(), mark=True)
+    _encode(iter([frame]), frame.height, suffix, buffer := BytesIO(), mark=True)
     return buffer.getvalue()
 
 
-def _encode(frame: pl.DataFrame, suffix: str, file: Path | BytesIO, mark: bool) -> None:
+@contextmanager
+def _agreeing(frames: Iterable[pl.DataFrame], folder: Path) -> Iterator[tuple[Iterator[pl.DataFrame], int]]:
+    """The frames with the same columns and types, and their rows. They wait on disk, as the last may add a column."""
+    columns, sizes, height = Columns(), [], 0
+    with TemporaryFile(dir=folder) as file:
+        for frame, is_last in marking_last(frames):
+            columns.meet(frame)
+            height += frame.height
+            if not is_last:
+                sizes.append(file.write(frame.write_ipc(None, compression="lz4").getbuffer()))
+        file.seek(0)
+        earlier = (pl.read_ipc(file.read(size)) for size in sizes)
+        yield map(columns.fitted, chain(earlier, [frame])), height
+
+
+def _encode(frames: Iterator[pl.DataFrame], height: int, suffix: str, file: IO[bytes], mark: bool) -> None:
+    first = next(frames)
+    frames = chain([first], frames)
     if suffix == ".parquet":
-        frame.write_parquet(file)
-    elif suffix == ".jsonl":
-        frame.write_ndjson(file)
+        register_io_source(lambda *_: frames, schema=first.schema).sink_parquet(file, row_group_size=_ROW_GROUP)
     elif suffix == ".xlsx":
-        _write_workbook(_flat(frame), file)
+        _write_workbook(map(_flat, frames), height, file)
+    elif suffix == ".npy":
+        shape = height, first["vector"].to_numpy().shape[1]
+        np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
+        file.writelines(frame["vector"].to_numpy().tobytes() for frame in frames)
+    elif suffix == ".jsonl":
+        file.writelines(map(json_lines, frames))
     else:
-        _guarded(_flat(frame)).write_csv(file, include_bom=mark, separator="," if suffix == ".csv" else "\t")
+        for frame in frames:
+            top, separator = frame is first, "," if suffix == ".csv" else "\t"
+            _guarded(_flat(frame)).write_csv(file, include_bom=mark and top, include_header=top, separator=separator)
+
+
+def json_lines(frame: pl.DataFrame) -> bytes:
+    frame.write_ndjson(buffer := BytesIO())
+    return buffer.getvalue()
 
 
 def with_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destination: PathLike) -> pl.DataFrame:
@@ -63,29 +98,19 @@ def with_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destinat
     return beside(kept, predictions.select(c.name for c in predictions if c.name == "warning" and c.count()))
 
 
-def write_vectors(original: pl.DataFrame, vectors: Floats, destination: PathLike) -> None:
-    """An array for .npy; else the input's columns and a `vector`, which a spreadsheet gets as a column per number."""
-    suffix = Path(destination).suffix.lower()
-    if suffix == ".npy":
-        with output(destination) as path, path.open("wb") as file:
-            np.save(file, vectors)
-    elif suffix in (".parquet", ".jsonl"):
-        write(beside(original, pl.DataFrame({"vector": vectors})), destination)
-    else:
-        write(
-            beside(original, pl.DataFrame(vectors, [f"vector_{i}" for i in range(vectors.shape[1])], orient="row")),
-            destination,
-        )
+def with_vectors(original: pl.DataFrame, vectors: Floats, destination: PathLike) -> pl.DataFrame:
+    """The input's columns and a `vector`, which a spreadsheet gets as a column per number, and .npy alone."""
+    suffix, column = Path(destination).suffix.lower(), pl.DataFrame({"vector": vectors})
+    if suffix in (".csv", ".tsv", ".xlsx"):
+        column = pl.DataFrame(vectors, [f"vector_{i}" for i in range(vectors.shape[1])], orient="row")
+    return column if suffix == ".npy" else beside(original, column)
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
     """Lists as JSON text, and zoned times as ISO text, since a cell can hold neither."""
     for column in frame:
         if column.dtype.is_nested():
-            cells = [
-                cell if cell is None else json.dumps(cell, ensure_ascii=False, default=str) for cell in column.to_list()
-            ]
-            frame = frame.with_columns(pl.Series(column.name, cells, pl.String))
+            frame = frame.with_columns(as_text(column))
         elif getattr(column.dtype, "time_zone", None):
             frame = frame.with_columns(column.dt.to_string())
     return frame
@@ -102,23 +127,24 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
     return frame.with_columns(guard(pl.col(pl.String))).rename(dict(zip(frame.columns, names, strict=True)))
 
 
-def _write_workbook(frame: pl.DataFrame, file: Path | BytesIO) -> None:
+def _write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes]) -> None:
     import xlsxwriter
 
-    # Excel keeps 15 digits of a number, which would change a long id.
-    long_ids = [c.name for c in frame if c.dtype.is_integer() and (c.cast(pl.Float64).abs() >= 1e15).any()]
-    frame = frame.with_columns(pl.col(long_ids).cast(pl.String))
-    too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
-    if too_long or frame.height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
-        raise InputError(
-            f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
-            "Write .csv or .parquet instead."
-        )
     options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(file, options) as book:
-        sheet = book.add_worksheet()
+    with xlsxwriter.Workbook(file, options | {"use_zip64": True}) as book:
+        sheet, numbers = book.add_worksheet(), count(1)
         sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
         sheet.freeze_panes(1, 0)
-        sheet.write_row(0, 0, frame.columns)
-        for number, row in enumerate(frame.iter_rows(), 1):
-            sheet.write_row(number, 0, row)
+        for part, frame in enumerate(frames):
+            # Excel keeps 15 digits of a number, which would change a long id.
+            long_ids = [c.name for c in frame if c.dtype.is_integer() and (c.cast(pl.Float64).abs() >= 1e15).any()]
+            too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
+            if too_long or height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+                raise InputError(
+                    f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
+                    "Write .csv or .parquet instead."
+                )
+            if not part:
+                sheet.write_row(0, 0, frame.columns)
+            for row in frame.with_columns(pl.col(long_ids).cast(pl.String)).iter_rows():
+                sheet.write_row(next(numbers), 0, row)

@@ -80,19 +80,21 @@ def find_column(frame: pl.DataFrame, name: str) -> str | None:
     return name if name in frame.columns else next((c for c in frame.columns if plain(c) == plain(name)), None)
 
 
-def assign(frame: pl.DataFrame, source: str, text: str | None = None) -> dict[str, str]:
+def assign(frame: pl.DataFrame, source: str, text: str | None, known: dict[str, str] | None = None) -> dict[str, str]:
     """Each role's column. The text is `text` if given, else known by its name, else the one column of prose."""
-    roles: dict[str, str] = {}
-    if text is not None and not (isinstance(text, IfPresent) and find_column(frame, text) is None):
+    roles = dict(known or {})
+    if text is not None and not roles and not (isinstance(text, IfPresent) and find_column(frame, text) is None):
         found = find_column(frame, text)
         if found is None or frame[found].dtype.is_nested():
             raise InputError(f'{source} has no text column "{text}". Its columns are: {", ".join(frame.columns)}.')
         roles["text"] = found
     for role in known_names():
+        if role in roles:
+            continue
         free = [column for column in frame.columns if column not in roles.values()]
         suitable = [column for column in named_for(role, free) if _suits(role, frame[column])]
         filled = [column for column in suitable if not is_blank(frame[column]).all()] if suitable[1:] else suitable
-        if suitable and role not in roles:
+        if suitable:
             roles[role] = _fullest(frame, filled or suitable) if role == "text" else (filled or suitable)[0]
     if "text" not in roles:
         column = _plainly_text(frame, source, roles)

@@ -2,12 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from io import BufferedReader
 from typing import Any
 
 import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.tables import formats
+from emojigraph.tables.decoding import opened
+from emojigraph.tables.notes import Notes
 from emojigraph.tables.records import column_of, frame_of
 from emojigraph.tables.sheet import Sheet
 from emojigraph.tables.table import Table, concatenate, from_sheet
@@ -34,6 +37,13 @@ def is_one_post(source: Source) -> bool:
     if isinstance(source, dict):
         return not any(isinstance(value, list | tuple) for name, value in source.items() if name == "text")
     return isinstance(source, str) and not names_a_file(source)
+
+
+def paths_in(source: Source) -> list[str | os.PathLike[str]]:
+    """The files that `as_table` would read; none if the source holds the posts itself."""
+    if isinstance(source, str | os.PathLike):
+        return [source]
+    return list(source) if isinstance(source, list | tuple) and all(map(names_a_file, source)) else []
 
 
 def as_posts(source: Source, text: str | None = None) -> Table:
@@ -66,12 +76,12 @@ def as_table(source: Source, text: str | None = None, encoding: str | None = Non
         columns = source.items() if hasattr(source, "columns") else [("text", source)]
         source = pl.DataFrame([as_column(str(name), cells) for name, cells in columns])
     if isinstance(source, pl.DataFrame):
-        return from_sheet(formats.from_frame(source), "The table", text)
+        return from_sheet(Sheet.of(formats.flattened(source)), "The table", text, Notes())
     if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
         raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
     items = list(source)
-    if items and all(map(names_a_file, items)):
-        return concatenate([_from_path(item, text, encoding) for item in items])
+    if paths := paths_in(items):
+        return concatenate([_from_path(path, text, encoding) for path in paths])
     if items and all(isinstance(item, dict) for item in items):
         return as_table(frame_of(items), text)
     if not all(item is None or isinstance(item, str) for item in items):
@@ -80,11 +90,13 @@ def as_table(source: Source, text: str | None = None, encoding: str | None = Non
 
 
 def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
-    source = os.fspath(name)
-    sheet = formats.from_bytes(formats.read_bytes(name), source, encoding)
-    if not sheet.frame.height:
-        raise InputError(f"{source} has a header but no rows.")
-    return from_sheet(sheet, source, text)
+    with opened(name) as file:
+        return from_file(file, os.fspath(name), text, encoding)
+
+
+def from_file(file: BufferedReader, source: str, text: str | None, encoding: str | None) -> Table:
+    notes = Notes()
+    return from_sheet(Sheet.whole(formats.sheets_of(file, source, encoding, notes)), source, text, notes)
 
 
 def as_column(name: str, cells: Any) -> pl.Series:

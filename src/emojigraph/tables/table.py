@@ -1,6 +1,6 @@
 """A table of posts whose columns have roles."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -10,8 +10,9 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import with_lists
+from emojigraph.tables.notes import Notes, name_rows
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
-from emojigraph.tables.sheet import Sheet, name_rows
+from emojigraph.tables.sheet import Sheet, as_text, stacked
 from emojigraph.tables.times import parse_times
 from emojigraph.text.scanner import MAX_CHARACTERS, batches_of
 
@@ -72,8 +73,8 @@ class Table:
     def take(self, rows: Any) -> "Table":
         return replace(self, original=self.original[rows], parsed=self.parsed[rows], rows=self.rows[rows])
 
-    def batches(self) -> Iterable["Table"]:
-        rows = batches_of(self.texts)
+    def batches(self, most_bytes: int | None = None) -> Iterable["Table"]:
+        rows = batches_of(self.texts, most_bytes)
         return map(self.take, rows) if len(rows) > 1 else [self]
 
     def role_of(self, name: str) -> str | None:
@@ -99,38 +100,46 @@ class Table:
         raise InputError(f'{self.source} has no column "{name}". Its columns are: {listed}.{hint}')
 
 
-def from_sheet(sheet: Sheet, source: str, text: str | None = None) -> Table:
-    frame, notes = sheet.frame, list(sheet.notes)
-    roles = assign(frame, source, text)
-    if text is None and (rivals := rival_texts(frame, roles)):
-        notes.append(f'Read the posts from "{roles["text"]}". If they are in "{rivals[0]}", say so with --text.')
+def from_sheet(
+    sheet: Sheet,
+    source: str,
+    text: str | None,
+    notes: Notes,
+    known: dict[str, str] | None = None,
+    wanted: Sequence[str] | None = None,
+) -> Table:
+    """`known` holds the roles that earlier sheets of the file gave. With `wanted`, other roles are left unparsed."""
+    frame, roles = sheet.frame, assign(sheet.frame, source, text, known)
+    if text is None and not known and (rivals := rival_texts(frame, roles)):
+        notes.add(f'Read the posts from "{roles["text"]}". If they are in "{rivals[0]}", say so with --text.')
     columns = []
     for role, name in roles.items():
+        if wanted and role not in wanted:
+            continue
         cells = frame[name].rename(role)
         try:
             values = _parse(role, cells)
         except InputError as error:
-            notes.append(f'Left the column "{name}" unread: {error}')
+            notes.add(f'Left the column "{name}" unread: {error}')
             values = pl.Series(role, [None] * len(cells), pl.Datetime("ms"))
         else:
             if values.null_count() > cells.null_count() and (unread := values.is_null() & ~is_blank(cells)).any():
                 where, example = name_rows(sheet.rows.filter(unread).to_list()), str(cells.filter(unread)[0])[:40]
-                notes.append(f'Could not read "{name}" in {where}, such as "{example}", and left it blank.')
+                notes.add(f'Could not read "{name}" in {where}, such as "{example}", and left it blank.')
         columns.append(values)
-    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, notes)
+    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, [])
     texts = table.texts
-    if (garbled := texts.str.contains("ðŸ", literal=True)).any():
-        where = name_rows(sheet.rows.filter(garbled).to_list())
-        notes.append(f'Emojis look garbled ("ðŸ˜‚") in {where}. Export the file again as UTF-8.')
+    garbled = sheet.rows.filter(texts.str.contains("ðŸ", literal=True)).to_list()
+    notes.rows(garbled, 'Emojis look garbled ("ðŸ˜‚") in ', ". Export the file again as UTF-8.")
     if texts.estimated_size() > MAX_CHARACTERS and (over := texts.str.len_chars() > MAX_CHARACTERS).any():
         where = name_rows(sheet.rows.filter(over).to_list())
         raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
-    return table
+    return replace(table, notes=list(notes))
 
 
 def _parse(role: str, cells: pl.Series) -> pl.Series:
     if role in TEXT_ROLES:
-        return cells.cast(pl.String).fill_null("")
+        return as_text(cells).fill_null("")
     if role in COUNT_ROLES:
         counts = parse_numbers(cells, whole=True)
         # Crawlers write -1 for a hidden count. Other negatives mean that the column is a score, such as Reddit's.
@@ -140,22 +149,28 @@ def _parse(role: str, cells: pl.Series) -> pl.Series:
     return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
-def concatenate(tables: Sequence[Table]) -> Table:
-    """Several tables as one. Roles line up whatever their columns are called, and other names whatever their case."""
-    if len(tables) == 1:
-        return tables[0]
-    roles = {role: name for table in reversed(tables) for role, name in table.roles.items()}
-    spellings = {plain(name): name for table in reversed(tables) for name in table.original.columns}
-    originals = []
+def lined_up(tables: Iterable[Table]) -> Iterator[Table]:
+    """Tables of several files, with each role's column named as in the first, and other names in its letter case."""
+    roles: dict[str, str] = {}
+    spellings: dict[str, str] = {}
     for table in tables:
         names = table.original.columns
+        roles, spellings = table.roles | roles, {plain(name): name for name in names} | spellings
         wanted = {name: spellings[plain(name)] for name in names} | {name: roles[r] for r, name in table.roles.items()}
         free = {name: new for name, new in wanted.items() if new not in names and list(wanted.values()).count(new) == 1}
-        originals.append(table.original.rename(free).with_columns(source_file=pl.lit(table.source)))
+        original = table.original.rename(free).with_columns(source_file=pl.lit(table.source))
+        yield replace(table, original=original, roles={role: free.get(n, n) for role, n in table.roles.items()})
+
+
+def concatenate(tables: Sequence[Table]) -> Table:
+    if len(tables) == 1:
+        return tables[0]
+    tables = list(lined_up(tables))
+    roles = {role: name for table in reversed(tables) for role, name in table.roles.items()}
     parsed = pl.concat([table.parsed for table in tables], how="diagonal_relaxed")
     return Table(
         ", ".join(table.source for table in tables),
-        pl.concat(originals, how="diagonal_relaxed"),
+        stacked([table.original for table in tables]),
         parsed.with_columns(pl.col(role).fill_null("") for role in TEXT_ROLES if role in roles),
         {role: roles[role] for role in parsed.columns},
         pl.concat([table.rows for table in tables]),

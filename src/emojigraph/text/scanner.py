@@ -43,12 +43,12 @@ def _check_lengths(texts: pl.Series) -> None:
         )
 
 
-def batches_of(texts: pl.Series) -> list[slice]:
+def batches_of(texts: pl.Series, most_bytes: int | None = None) -> list[slice]:
     """Stretches of posts that are worked on at once. Limits are checked first, while a post has its own number."""
     if len(texts) < _LARGE_BATCH and texts.estimated_size() < MAX_CHARACTERS:
         return [slice(0, len(texts))]
     _check_lengths(texts)
-    return batches(texts.str.len_bytes().fill_null(0).to_numpy())
+    return batches(texts.str.len_bytes().fill_null(0).to_numpy(), most_bytes)
 
 
 class Scan(NamedTuple):

@@ -4,11 +4,11 @@ import re
 import unicodedata
 import zlib
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, partial
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property, partial, reduce
 from itertools import chain, compress, pairwise, repeat
-from operator import itemgetter
+from operator import iadd, itemgetter
 
 import numpy as np
 import polars as pl
@@ -27,7 +27,7 @@ from emojigraph.arrays import (
     regroup,
     selected,
 )
-from emojigraph.parallel import mapped
+from emojigraph.parallel import batches, mapped
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
 from emojigraph.text.scanner import as_series, batches_of
@@ -37,6 +37,7 @@ from emojigraph.text.tokens import Kind
 _ELONGATED = re.compile(r"(.)\1\1+")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD = int(Kind.WORD)  # compared for every distinct token, where an enum's lookup shows
+_BYTES_A_TERM = 8
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
 
 # How a token was written, which its term no longer shows.
@@ -74,6 +75,17 @@ class Terms:
     def take(self, rows: Ints) -> "Terms":
         return self._at(*gather(self.offsets, rows))
 
+    def part(self, rows: slice) -> "Terms":
+        """A stretch of posts, without a copy."""
+        offsets = self.offsets[rows.start : rows.stop + 1]
+        span = slice(offsets[0], offsets[-1])
+        return replace(self, ids=self.ids[span], marks=self.marks[span], offsets=offsets - offsets[0])
+
+    def batches(self) -> Iterator[tuple[int, "Terms"]]:
+        """Stretches of posts, each with the number of its first. They lack the `names`, so are light to send."""
+        for rows in batches(_BYTES_A_TERM * lengths_of(self.offsets)):
+            yield rows.start, replace(self.part(rows), names=[])
+
     def regrouped(self, rows: Ints, groups: Ints) -> "Terms":
         """Posts made of these ones: each joins the rows between two offsets of `groups`."""
         return self._at(*regroup(self.offsets, rows, groups))
@@ -97,18 +109,19 @@ class Terms:
     @cached_property
     def counts(self) -> sparse.csr_array:
         """Posts × names: how often the post has the term."""
-        return count_matrix(self.ids, self.offsets, len(self.names))
+        return count_matrix(self.ids, self.offsets, len(self.kinds))
 
     def presence(self) -> sparse.csr_array:
         """Posts × names: one where the post has the term, however often."""
-        matrix = count_matrix(self.ids, self.offsets, len(self.names))
+        matrix = count_matrix(self.ids, self.offsets, len(self.kinds))
         matrix.sum_duplicates()
         matrix.data[:] = 1
         return matrix
 
     def post_counts(self) -> Ints:
         """In how many posts each name stands."""
-        return np.bincount(self.presence().indices, minlength=len(self.names))
+        counts = (np.bincount(part.presence().indices, minlength=len(self.kinds)) for _, part in self.batches())
+        return reduce(iadd, counts)
 
     def commonest_emojis(self, most: int) -> list[str]:
         counts = self.emojis.post_counts()
@@ -120,14 +133,18 @@ class Terms:
         names = np.array(self.names, object)[shown.ids].tolist()
         return [" ".join(names[start:end]) for start, end in pairwise(shown.offsets.tolist())]
 
-    def fingerprints(self) -> Ints:
+    def fingerprints(self, with_emojis: bool = True) -> Ints:
         """A number that copies of a post share, whatever their case, spacing, punctuation, links and mentions."""
-        retweet = np.array([name in ("rt", "http") for name in self.names], bool)
-        content = self.keep(((self.kinds <= Kind.NUMBER) & ~retweet)[self.ids])
-        place = np.arange(len(content.ids)) - content.offsets[content.posts]
-        mixed = (content.hashes[content.ids] | place.astype(np.uint64) << np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
-        mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
-        return np.diff(np.append(np.uint64(0), mixed.cumsum())[content.offsets])
+        counted = (self.kinds <= Kind.NUMBER) & (self.hashes != hash_of("rt")) & (self.hashes != hash_of("http"))
+        counted &= with_emojis | ~self.is_emoji
+        return np.concatenate([_fingerprints(part.keep(counted.take(part.ids))) for _, part in self.batches()])
+
+
+def _fingerprints(content: Terms) -> Ints:
+    place = np.arange(len(content.ids)) - content.offsets[content.posts]
+    mixed = (content.hashes[content.ids] | place.astype(np.uint64) << np.uint64(32)) * np.uint64(0x9E3779B97F4A7C15)
+    mixed = (mixed ^ mixed >> np.uint64(29)) * np.uint64(0xBF58476D1CE4E5B9)
+    return np.diff(np.append(np.uint64(0), mixed.cumsum())[content.offsets])
 
 
 def hash_of(name: str) -> int:
@@ -208,7 +225,7 @@ def _of_batch(lexicon: Lexicon, texts: pl.Series) -> Terms:
     return terms.regrouped(pieces.ids, pieces.offsets).regrouped(found.ids, found.offsets)
 
 
-def concatenate(parts: Iterable[Terms]) -> Terms:
+def _concatenate(parts: Iterable[Terms]) -> Terms:
     """One or more batches as one, with one list of names."""
     indexes: defaultdict[int, dict[str, int]] = defaultdict(dict)
     names: list[str] = []
@@ -234,6 +251,10 @@ def concatenate(parts: Iterable[Terms]) -> Terms:
 
 def terms_of(texts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
     texts = texts if isinstance(texts, pl.Series) else as_series(texts)
-    if len(rows := batches_of(texts)) == 1:
-        return _of_batch(lexicon, texts)
-    return concatenate(mapped(partial(_of_batch, lexicon), map(texts.__getitem__, rows)))
+    rows = batches_of(texts)
+    return _of_batch(lexicon, texts) if len(rows) == 1 else terms_in(map(texts.__getitem__, rows), lexicon)
+
+
+def terms_in(stream: Iterable[pl.Series], lexicon: Lexicon) -> Terms:
+    """The terms of one batch of texts or more."""
+    return _concatenate(mapped(partial(_of_batch, lexicon), stream))

@@ -8,8 +8,9 @@ from itertools import accumulate, pairwise
 from typing import Any, Literal, NamedTuple, overload
 
 import numpy as np
+import polars as pl
 
-from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, offsets_of, regroup
+from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, lengths_of, regroup, selected
 from emojigraph.errors import InputError
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words, is_chinese
@@ -176,6 +177,17 @@ class Posts(Sequence[Post]):
         """Each post's tokens as plain strings, without white space."""
         return self.lists(self.texts, self.kinds != Kind.SPACE)
 
+    def to_frame(self, **more: list[str]) -> pl.DataFrame:
+        """A row for each post: its `tokens` as `strings` has them, its `emojis` and `hashtags`, and any more texts."""
+        wanted = {"tokens": self.kinds != Kind.SPACE, "emojis": self.kinds < Kind.WORD}
+        columns = {}
+        for name, kinds in (wanted | {"hashtags": self.kinds == Kind.HASHTAG}).items():
+            places, offsets = selected(kinds.take(self.ids), self.offsets)
+            flat = pl.Series(self.texts if name == "tokens" else self.forms, dtype=pl.String).gather(self.ids[places])
+            spans = pl.DataFrame({"start": offsets[:-1], "length": lengths_of(offsets)})
+            columns[name] = spans.select(pl.lit(flat.implode()).first().list.slice("start", "length")).to_series()
+        return pl.DataFrame(columns | {name: pl.Series(texts, dtype=pl.String) for name, texts in more.items()})
+
     def json_lines(self, more: dict[str, list[Any]]) -> Iterator[str]:
         """Each post as a JSON object: its value in each of `more`, then its `emojis`, `hashtags` and `tokens`."""
         fields = more | {"emojis": self.emojis, "hashtags": self.hashtags}
@@ -196,7 +208,7 @@ class Posts(Sequence[Post]):
 
     def lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
         """For each post, the values of its wanted tokens. Both arguments have an item for each distinct token."""
-        kept = wanted.take(self.ids)
-        flat = np.array(values, dtype=object).take(self.ids[kept]).tolist()
+        places, offsets = selected(wanted.take(self.ids), self.offsets)
+        flat = np.array(values, dtype=object).take(self.ids.take(places)).tolist()
         with bulk_allocation():
-            return [flat[start:end] for start, end in pairwise(offsets_of(kept).take(self.offsets).tolist())]
+            return [flat[start:end] for start, end in pairwise(offsets.tolist())]

@@ -1,0 +1,109 @@
+"""From a file's bytes to text, a block at a time."""
+
+import codecs
+import gzip
+import re
+import zlib
+from collections.abc import Iterable, Iterator
+from difflib import get_close_matches
+from io import BufferedIOBase, BufferedReader
+from pathlib import Path
+
+from emojigraph.errors import InputError
+from emojigraph.storage.files import PathLike
+from emojigraph.tables.sheet import marking_last
+
+BLOCK = 4_000_000  # bytes
+LINE_END = re.compile(r"\r\n|\r|\n")
+
+_ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1251 cp1252".split()  # noqa: SIM905
+_PACKING = 200  # real text packs about tenfold
+_SMALL = 50_000_000
+
+
+def opened(name: PathLike) -> BufferedReader:
+    path = Path(name).expanduser()
+    try:
+        return path.open("rb")
+    except FileNotFoundError:
+        close = get_close_matches(path.name, [p.name for p in path.parent.glob("*")], n=1, cutoff=0.8)
+        hint = f" Did you mean {path.parent / close[0]}?" if close else ""
+        raise InputError(f"There is no file {name}.{hint}") from None
+    except OSError as error:
+        raise InputError(f"Cannot read {str(name)[:200]}: {error.strerror}.") from None
+
+
+def blocks_of(file: BufferedIOBase) -> Iterator[bytes]:
+    while block := file.read(BLOCK):
+        yield block + file.readline(BLOCK) if len(block) == BLOCK else block
+
+
+def check_unpacked(size: int, packed: int, source: str) -> None:
+    if size > max(_SMALL, _PACKING * packed):
+        raise InputError(f"{source} unpacks to over {_PACKING} times its size. If it is sound, save it as plain CSV.")
+
+
+def unpacked(file: BufferedIOBase, source: str) -> Iterator[bytes]:
+    """The blocks of a gzip file, which is measured against the bytes that they came from."""
+    try:
+        with gzip.open(file) as inner:
+            held = []
+            for block in blocks_of(inner):
+                check_unpacked(inner.tell(), file.tell(), source)
+                held.append(block)
+                if inner.tell() <= _PACKING * file.tell():  # else it may yet be refused, and is not worth parsing
+                    yield from held
+                    held = []
+            yield from held
+    except (EOFError, gzip.BadGzipFile, zlib.error):
+        raise InputError(f"{source} is a cut-off or damaged gzip file. Download or export it again.") from None
+
+
+def _decoder(block: bytes, source: str, encoding: str | None) -> tuple[codecs.IncrementalDecoder, str]:
+    import chardet
+
+    encoding = encoding or chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)["encoding"]
+    if encoding is None:
+        raise InputError(f"{source} is a binary file. Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain text.")
+    try:
+        b"\0\0\0\0".decode(encoding)  # refuses codecs that are not for text, such as hex
+        return codecs.getincrementaldecoder(encoding)(), codecs.lookup(encoding).name
+    except (LookupError, UnicodeError):
+        raise InputError(f'There is no encoding "{encoding}". Try utf-8, gb18030 or utf-16.') from None
+
+
+def decoded(blocks: Iterable[bytes], source: str, encoding: str | None) -> Iterator[str]:
+    """The text of each block. The first block that is not plain ASCII settles the encoding."""
+    settled, lines = False, 0
+    for block, is_last in marking_last(blocks):
+        if not settled:
+            decoder, name = _decoder(block, source, encoding)
+            settled = bool(encoding) or not block.isascii() or b"\0" in block
+        try:
+            text = decoder.decode(block, is_last)
+        except UnicodeError as error:
+            line = lines + block.count(b"\n", 0, getattr(error, "start", 0)) + 1
+            raise InputError(
+                f"{source} is cut off, damaged, or in more than one encoding: as {name}, it fails at line {line}. "
+                "Name the right one with --encoding."
+            ) from None
+        yield text if lines else text.removeprefix("\ufeff")
+        lines += block.count(b"\n")
+
+
+def whole_lines(texts: Iterable[str], source: str) -> Iterator[str]:
+    """The same text, cut only at the ends of lines."""
+    rest = ""
+    for text, is_last in marking_last(texts):
+        text = rest + text
+        end = len(text) if is_last else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        if len(rest := text[end:]) > _SMALL:
+            raise InputError(f"{source} has a line of over {_SMALL:,} characters. Give one post a line.")
+        if end:
+            yield text[:end]
+
+
+def lines_of(text: str) -> list[str]:
+    """Lines as an editor shows them. `str.splitlines` also cuts at characters that posts contain."""
+    lines = LINE_END.split(text) if "\r" in text else text.split("\n")
+    return lines if lines[-1] else lines[:-1]
