@@ -12,7 +12,11 @@ SHARED ?= ../shared
 	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,serve,dev]"
 	touch $@
 
-.venv/bench-installed: .venv/installed benchmarks/requirements.txt
+.venv/ray-installed: .venv/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[ray]"
+	touch $@
+
+.venv/bench-installed: .venv/ray-installed benchmarks/requirements.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
 	touch $@
 
@@ -21,7 +25,7 @@ demo: .venv/installed
 	$(BIN)/emojigraph predict out/model "$(NEW)"
 	@echo "Open $(CURDIR)/out/model/report.html in a browser."
 
-test: .venv/installed
+test: .venv/ray-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

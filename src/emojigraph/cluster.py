@@ -3,8 +3,9 @@
 import logging
 import os
 import pickle
+import socket
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import lru_cache, partial
 from itertools import islice
 from typing import Any
@@ -26,37 +27,57 @@ def on_ray(address: str | None) -> Iterator[None]:
         yield
         return
     require("ray")
-    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
-    import ray
-
     from emojigraph.parallel import using
 
-    is_ours = not ray.is_initialized()
-    if is_ours:
-        _connect(address)
-    try:
-        with using(_in_rounds):
-            yield
-    finally:
-        if is_ours:
-            ray.shutdown()
+    with _connected(address), using(_in_rounds):
+        yield
 
 
-def _connect(address: str) -> None:
+@contextmanager
+def _connected(address: str) -> Iterator[None]:
+    os.environ["RAY_USAGE_STATS_ENABLED"] = "0"
+    from unittest.mock import patch
+
     import ray
 
-    local: dict[str, Any] = {"include_dashboard": False, "_node_ip_address": "127.0.0.1"} if address == "local" else {}
+    if ray.is_initialized():
+        yield
+        return
+    with ExitStack() as stack:
+        options: dict[str, Any] = {"logging_level": logging.ERROR, "log_to_driver": False}
+        if address == "local":
+            # Ray listens on every interface unless it is told that clusters of several machines are off.
+            stack.enter_context(patch.dict(os.environ, RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER="0"))
+            stack.enter_context(patch("ray._private.ray_constants.ENABLE_RAY_CLUSTER", False))
+            options |= {"include_dashboard": False, "_node_ip_address": "127.0.0.1"}
+        else:
+            _check_reachable(address)
+        try:
+            ray.init(address, **options)
+        except (ConnectionError, RuntimeError, ValueError) as error:
+            raise InputError(f'Cannot use the Ray cluster "{address}": {str(error).strip().splitlines()[0]}') from error
+        stack.callback(ray.shutdown)
+        yield
+
+
+def _check_reachable(address: str) -> None:
+    """Ray would keep trying for minutes."""
+    if address == "auto":
+        return
+    host, _, port = address.rpartition(":")
+    if not host or not port.isdigit() or int(port) > 65535 or "/" in host:
+        raise InputError(f'--ray takes HOST:PORT, auto or local, not "{address}".')
     try:
-        ray.init(address, logging_level=logging.ERROR, log_to_driver=False, **local)
-    except (ConnectionError, ValueError) as error:
-        raise InputError(f'Cannot join a Ray cluster at "{address}". Give HOST:PORT, or local.') from error
+        socket.create_connection((host.strip("[]"), int(port)), timeout=10).close()
+    except OSError:
+        raise InputError(f"No Ray cluster answers at {address}. Start it with: ray start --head") from None
 
 
 def _in_rounds(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
     """A few batches for each core at a time. Ray runs a batch again if its worker dies."""
     import ray
 
-    work, items = partial(_work, [ray.put(pickle.dumps(function))]), map(pickle.dumps, items)
+    work, items = partial(_work, [ray.put(ray.cloudpickle.dumps(function))]), map(pickle.dumps, items)
     size = min(_BATCHES_PER_CORE * max(int(ray.cluster_resources().get("CPU", 0)), 1), _MOST_BATCHES)
     while rows := [{"item": item} for item in islice(items, size)]:
         posts = ray.data.from_items(rows, override_num_blocks=len(rows))

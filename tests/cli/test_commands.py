@@ -113,6 +113,7 @@ def test_vectors_are_trained_and_used(run, tmp_path):
         (["inspect", SAMPLE, "--text", "body"], "no text column"),
         (["inspect", SAMPLE, "--encoding", "klingon"], "no encoding"),
         (["predict", "nothing"], "no model"),
+        (["tokenize", SAMPLE, "--ray", "locl"], "HOST:PORT"),
         (["tokenize", SAMPLE, "-o", "out.docx"], "Cannot tell the format"),
     ],
 )

@@ -5,7 +5,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats, lengths_of, offsets_of
+from emojigraph.arrays import Floats, lengths_of
 from emojigraph.graph.build import Graph
 from emojigraph.graph.shapes import distinct, spans
 from emojigraph.pretraining.start import Start
@@ -46,19 +46,12 @@ class LearnedNodes(FixedNodes):
     def __init__(self, start: Start, graph: Graph) -> None:
         super().__init__(start.nodes)
         self.register_buffer("features", self.features)
-        self._posts, keys = len(graph.nodes["post"]), len(start.grams)
+        self._posts = len(graph.nodes["post"])
         self.register_buffer("table", torch.from_numpy(np.vstack([start.table, start.nodes[self._posts :]])))
         self.register_buffer("squares", torch.zeros(len(self.table)))
-        own = graph.size + 1 - self._posts
-        offsets = offsets_of(np.concatenate([*(text.lengths for text in start.texts), np.ones(own - 1, int), [0]]))
-        self._longest = min(int(lengths_of(offsets).max()), _MOST_PADDED)
-        rows, words = np.empty(offsets[-1] + 1, np.int32), np.empty((offsets[-1] + 1, 2), start.texts[0].words.dtype)
-        rows[-own:], words[-own:], end = np.arange(keys, keys + own), -1, len(rows) - own
-        while start.texts:  # they are moved rather than copied, being most of the memory
-            text = start.texts.pop()
-            rows[end - len(text.rows) : end], words[end - len(text.rows) : end] = text.rows, text.words
-            end -= len(text.rows)
-        for name, array in {"rows": rows, "offsets": offsets, "words": words}.items():
+        texts = start.texts
+        self._longest, end = min(int(lengths_of(texts.offsets).max()), _MOST_PADDED), texts.offsets[-1]
+        for name, array in {"rows": texts.rows[:end], "offsets": texts.offsets, "words": texts.words[:end]}.items():
             self.register_buffer(name, torch.from_numpy(array), persistent=False)
 
     def forward(self, nodes: Tensor, hidden: Tensor) -> Tensor:
@@ -91,3 +84,4 @@ class LearnedNodes(FixedNodes):
         fresh = F.normalize(sums[order[torch.searchsorted(ordered, roots, right=True) - 1]], eps=0.1)
         self.features[roots] = fresh.to(self.features.dtype)
         self.features[-1].zero_()
+        self.table[-1].zero_()

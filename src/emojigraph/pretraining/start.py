@@ -1,6 +1,6 @@
 """Where training starts: vectors in closed form from the corpus's counts, or earlier vectors extended to the corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -21,13 +21,21 @@ _CONTEXT_WORDS = 4000
 _SAMPLE_TERMS = 12_000_000  # the table starts from this much of the corpus, whose posts are in no order
 
 
-class Texts(NamedTuple):
-    """A batch of posts as rows of the table."""
+class Texts:
+    """Each node as rows of the table, filled in a batch at a time. Room that is never filled takes no memory."""
 
-    rows: Ints
-    lengths: Ints
-    words: Ints
-    """(rows, 2): the one or two word nodes that each row stands for, counted from the first; or -1."""
+    def __init__(self, room: int, graph: Graph) -> None:
+        self.rows = np.empty(room, np.int32)
+        self.words = np.empty((room, 2), np.min_scalar_type(graph.nodes["word"].start - graph.size - 1))
+        """The one or two word nodes that each row stands for, counted from the first word; or -1."""
+        self.offsets = np.zeros(graph.size + 2, np.int64)
+        self._nodes = 0
+
+    def add(self, rows: Ints, words: Ints | int, offsets: Ints) -> None:
+        first = self.offsets[self._nodes]
+        self.rows[first : first + len(rows)], self.words[first : first + len(rows)] = rows, words
+        self.offsets[self._nodes : self._nodes + len(offsets)] = first + offsets
+        self._nodes += len(offsets) - 1
 
 
 class Start(NamedTuple):
@@ -36,16 +44,27 @@ class Start(NamedTuple):
     """A row for each key of the index."""
     nodes: Floats
     """A unit row for each node of the graph, and one of zeros."""
-    texts: list[Texts]
+    texts: Texts
 
 
 def starting_vectors(terms: Terms, graph: Graph, recipe: Recipe, earlier: Embeddings | None) -> Start:
     by_term = word_parts(terms)
     sample = terms.part(slice(0, max(int(terms.offsets.searchsorted(_SAMPLE_TERMS)), 1)))
     index, table = _table(sample, by_term, graph, recipe, earlier)
-    texts: list[Texts] = []
-    nodes = stored(_node_vectors(terms, graph, earlier, partial(_read, by_term, index, table, graph), texts))
+    keys, own = lengths_of(by_term.offsets) + 1, graph.size - len(terms)
+    texts = Texts(sum(int(keys.take(part.ids).sum()) for _, part in terms.batches()) + own + 1, graph)
+    batches = on_threads(partial(_read, by_term, index, table, graph), terms.batches())
+    nodes = stored(_node_vectors(terms, graph, earlier, batches, texts))
+    # A word or an emoji has a row of its own after the keys', and so has the empty slot.
+    texts.add(len(index) + np.arange(own + 1), -1, np.arange(own + 2))
     return Start(index, table, nodes, texts)
+
+
+class _Batch(NamedTuple):
+    texts: tuple[Ints, Ints, Ints]
+    vectors: Floats
+    sums: Floats
+    """For each word and emoji node: the sum of the vectors that it is linked to."""
 
 
 def _table(
@@ -58,36 +77,29 @@ def _table(
     return index, _extended(posts, index, earlier) if earlier else _from_counts(posts, terms, graph, recipe)
 
 
-def _read(
-    by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tuple[int, Terms]
-) -> tuple[Texts, Floats, Floats]:
-    """A batch of posts, their vectors, and for each word and emoji node the sum of those that it is linked to."""
+def _read(by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tuple[int, Terms]) -> _Batch:
     first, terms = batch
     posts, bags = len(graph.nodes["post"]), bags_of(terms.without_emojis, by_term)
     rows = index.find(bags.keys)
     places, offsets = selected(rows < len(index), bags.offsets)
-    word_of = (graph.node_of - posts).clip(-1).astype(np.min_scalar_type(posts - graph.size - 1))
+    word_of = (graph.node_of - posts).clip(-1)
     words = np.stack([word_of[bags.first[places]], word_of[bags.second[places]]], 1)
     vectors = Sums((count_matrix(rows[places], offsets, len(index)), table)).dense()
     sums = np.zeros((graph.size - posts, table.shape[1]), np.float32)
     for edges in (graph.edges["post-word"], graph.edges["post-emoji"]):
         starts = edges.sources.searchsorted(np.arange(first, first + len(terms) + 1, dtype=np.int32))
         sums += count_matrix(edges.targets[starts[0] : starts[-1]] - posts, starts - starts[0], len(sums)).T @ vectors
-    return Texts(rows[places], lengths_of(offsets).astype(np.int32), words), vectors, sums
+    return _Batch((rows[places], words, offsets), vectors, sums)
 
 
 def _node_vectors(
-    terms: Terms,
-    graph: Graph,
-    earlier: Embeddings | None,
-    read: Callable[..., tuple[Texts, Floats, Floats]],
-    texts: list[Texts],
+    terms: Terms, graph: Graph, earlier: Embeddings | None, batches: Iterable[_Batch], texts: Texts
 ) -> Iterator[Floats]:
     """Those of the posts, a batch at a time; then a word's or an emoji's, from its posts or from earlier vectors."""
     total: Any = 0
     sums: Any = 0
-    for text, vectors, linked in on_threads(read, terms.batches()):
-        texts.append(text)
+    for text, vectors, linked in batches:
+        texts.add(*text)
         total, sums = total + vectors.sum(0, dtype=np.float64), sums + linked
         yield vectors
     degrees = np.zeros(graph.size, np.int64)

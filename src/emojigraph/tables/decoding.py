@@ -7,6 +7,7 @@ import zlib
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from io import BufferedIOBase, BufferedReader
+from itertools import filterfalse
 from pathlib import Path
 
 from emojigraph.errors import InputError
@@ -34,6 +35,7 @@ def opened(name: PathLike) -> BufferedReader:
 
 
 def blocks_of(file: BufferedIOBase) -> Iterator[bytes]:
+    """A block ends with a line where it can, so that no character is cut in two before its encoding is known."""
     while block := file.read(BLOCK):
         yield block + file.readline(BLOCK) if len(block) == BLOCK else block
 
@@ -62,7 +64,9 @@ def unpacked(file: BufferedIOBase, source: str) -> Iterator[bytes]:
 def _decoder(block: bytes, source: str, encoding: str | None) -> tuple[codecs.IncrementalDecoder, str]:
     import chardet
 
-    encoding = encoding or chardet.detect(block, max_bytes=len(block), include_encodings=_ENCODINGS)["encoding"]
+    # Lines of plain ASCII tell nothing, and many of them would outweigh those that do.
+    telling = (b"\0" not in block and b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))) or block
+    encoding = encoding or chardet.detect(telling, max_bytes=len(telling), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{source} is a binary file. Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain text.")
     try:

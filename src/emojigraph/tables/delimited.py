@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
+import polars as pl
+
 from emojigraph.arrays import bulk_allocation
 from emojigraph.errors import InputError
 from emojigraph.tables.decoding import LINE_END, lines_of
-from emojigraph.tables.grid import TOP, Row, find_header, from_grid, roles_named
+from emojigraph.tables.grid import TOP, Grid, Row, find_header, from_grid, roles_named
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.sheet import Sheet, marking_last
 
@@ -19,6 +21,7 @@ _SEPARATOR_LINE = re.compile(r"sep=(.)\r?\n?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _ROWS_TO_JUDGE = 200_000  # characters
 _LONGEST_RECORD = 20_000_000
+_WIDEST_PATTERN = 200  # columns
 
 
 def _top(text: str, separator: str) -> list[Row]:
@@ -65,12 +68,19 @@ def from_delimited(texts: Iterator[str], source: str, notes: Notes) -> Iterator[
     return from_grid(rows, source, notes)
 
 
-def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, width: int = 0) -> Iterator[list[Row]]:
+def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, width: int = 0) -> Iterator[Grid]:
     """The rows of each block. Its last record goes with the next block, since it may run on there."""
     rest, lines_before, records_before = "", 0, 0
     ending: list[Row] = []
     for text, is_last in marking_last(texts):
-        lines = io.StringIO(rest + text, newline=None).readlines()
+        text = (rest + text).replace("\r\n", "\n").replace("\r", "\n")
+        if width > 1 and not spaced and (regular := _regular(text, separator, width, is_last)):
+            cells, rest = regular
+            lines_before += text.count("\n") - rest.count("\n")
+            records_before, ending = records_before + cells.height, [cells.row(-1)]
+            yield cells
+            continue
+        lines = io.StringIO(text).readlines()
         with bulk_allocation():
             rows, starts, stray = _parse(lines, separator, spaced)
         is_open = starts[-1] < len(lines)
@@ -85,9 +95,23 @@ def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, wid
             rest = "".join(lines[starts[len(rows)] :])
             lines_before, records_before = lines_before + starts[len(rows)], records_before + len(rows)
         ending = [*ending, *rows[-2:]][-2:]
-        if is_last and text[-1:] not in "\r\n" and len(ending[-1]) < min(len(ending[0]), width):
+        if is_last and text[-1:] not in "\n" and len(ending[-1]) < min(len(ending[0]), width):
             raise InputError(f"{source} is cut off: its last row has {len(ending[-1])} of {width} cells.")
         yield rows
+
+
+def _regular(text: str, separator: str, width: int, is_last: bool) -> tuple[pl.DataFrame, str] | None:
+    """The cells of a block in strict CSV, which polars reads ten times as fast, and any record that runs on."""
+    if not separator.isascii() or len(text) < _ROWS_TO_JUDGE or width > _WIDEST_PATTERN:
+        return None
+    text = text.rstrip("\n") + "\n" if is_last else text
+    between = f"\\x{ord(separator):02x}"
+    cell = f'(?:"(?:[^"]|"")*"|[^"\\n{between}]*)'
+    strict = "".join(pl.Series([text]).str.extract_all(f"^(?:(?:{cell}{between}){{{width - 1}}}{cell}\\n)+")[0])
+    if not strict or len(text) - len(strict) > (0 if is_last else _ROWS_TO_JUDGE // 10):
+        return None
+    cells = pl.read_csv(strict.encode(), has_header=False, separator=separator, infer_schema=False)
+    return cells.fill_null(""), text[len(strict) :]
 
 
 def _parse(lines: list[str], separator: str, spaced: bool) -> tuple[list[Row], Sequence[int], int]:

@@ -11,7 +11,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables import decoding
 from emojigraph.tables.delimited import from_delimited, starts_with_header
-from emojigraph.tables.grid import Row, from_grid
+from emojigraph.tables.grid import from_grid
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.records import from_json, looks_like_json
 from emojigraph.tables.sheet import Sheet
@@ -108,5 +108,4 @@ def _from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
     name = max(filled, key=lambda name: filled[name].height)
     if others := [other for other in filled if other != name]:
         notes.add(f'Read the sheet "{name}", which has the most rows, and not: {", ".join(others)}.')
-    parts: Iterable[list[Row]] = (list(map(list, part.fill_null("").rows())) for part in filled[name].iter_slices())
-    return from_grid(parts, source, notes)
+    return from_grid([filled[name].fill_null("")], source, notes)

@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import zip_longest
+from itertools import chain, repeat, zip_longest
 
 import polars as pl
 
@@ -14,6 +14,8 @@ from emojigraph.tables.roles import known_names, named_for, plain
 from emojigraph.tables.sheet import Sheet, marking_last
 
 Row = Sequence[str]
+Grid = list[Row] | pl.DataFrame
+"""Rows of any lengths, or a frame of text with no nulls."""
 
 TOP = 60  # rows searched for the header
 _NAME = re.compile(r"(?!\d+(?:[.,:/-]\d+)*$)[\w ./#%()（）:?-]{1,40}")
@@ -57,38 +59,55 @@ def _column_names(header: Row) -> list[str]:
     names: list[str] = []
     for i, cell in enumerate(header, 1):
         name = cell.strip().lstrip("\ufeff") or f"column_{i}"
-        names.append(f"{name}_{i}" if name in names else name)
+        while name in names:
+            name = f"{name}_{i}"
+        names.append(name)
     return names
 
 
-def from_grid(parts: Iterable[list[Row]], source: str, notes: Notes) -> Iterator[Sheet]:
+def from_grid(parts: Iterable[Grid], source: str, notes: Notes) -> Iterator[Sheet]:
     header: Row = []
     before = 0
     for body, is_last in marking_last(parts):
         if not header:
-            if not any(map(_filled, body)):
+            first = next((i for i in range(len(body)) if _filled(_row(body, i))), None)
+            if first is None:
                 continue
-            header, body = _header_and_body(body, notes)
-        while is_last and body and not _filled(body[-1]) and (len(header) > 1 or not body[-1]):
-            body.pop()
-        if set(map(len, body)) != {len(header)}:
-            _check_widths(body, len(header), before, source, notes)
-        yield _sheet(header, body, before, is_last, notes)
+            header, start = _header([_row(body, i) for i in range(first, min(first + TOP, len(body)))], notes)
+            body = body[first + start :]
+        end = len(body)
+        while is_last and end and not _filled(last := _row(body, end - 1)) and (len(header) > 1 or not last):
+            end -= 1
+        yield _sheet(_cells(body[:end], header, before, source, notes), header, before, is_last, notes)
         before += len(body)
     if not header:
         raise InputError(f"{source} is empty.")
 
 
-def _header_and_body(rows: list[Row], notes: Notes) -> tuple[Row, list[Row]]:
-    first = next(i for i, row in enumerate(rows) if _filled(row))
-    start, has_header = find_header(rows[first : first + TOP])
-    start += first
-    if titles := [row for row in rows[:start] if _filled(row)]:
+def _row(grid: Grid, number: int) -> Row:
+    return grid[number] if isinstance(grid, list) else list(grid.row(number))
+
+
+def _header(top: list[Row], notes: Notes) -> tuple[Row, int]:
+    """The header, which may be blank, and where the rows under it start."""
+    start, has_header = find_header(top)
+    if titles := [row for row in top[:start] if _filled(row)]:
         notes.add(f'Skipped {len(titles)} line(s) above the table, from "{_filled(titles[0])[0][:40]}".')
     if has_header:
-        return rows[start], rows[start + 1 :]
+        return top[start], start + 1
     notes.add("Found no header, so the columns are named column_1, column_2 and so on.")
-    return [""] * len(rows[start]), rows[start:]
+    return [""] * len(top[start]), start
+
+
+def _cells(body: Grid, header: Row, before: int, source: str, notes: Notes) -> pl.DataFrame:
+    names = _column_names(header)
+    if isinstance(body, pl.DataFrame):
+        return body.rename(dict(zip(body.columns, names, strict=True)))
+    if set(map(len, body)) != {len(header)}:
+        _check_widths(body, len(header), before, source, notes)
+    with bulk_allocation():
+        columns = chain(zip_longest(*body, fillvalue=""), repeat([""] * len(body)))
+        return pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in zip(names, columns, strict=False)])
 
 
 def _check_widths(body: list[Row], width: int, before: int, source: str, notes: Notes) -> None:
@@ -102,11 +121,8 @@ def _check_widths(body: list[Row], width: int, before: int, source: str, notes: 
     notes.rows(short, "Read the missing last cells as blank in ", ".")
 
 
-def _sheet(header: Row, body: list[Row], before: int, is_last: bool, notes: Notes) -> Sheet:
-    names = _column_names(header)
-    with bulk_allocation():
-        columns = zip_longest(names, zip_longest(*body, fillvalue=""), fillvalue=[""] * len(body))
-        frame = pl.DataFrame([pl.Series(name, cells, pl.String) for name, cells in columns if isinstance(name, str)])
+def _sheet(frame: pl.DataFrame, header: Row, before: int, is_last: bool, notes: Notes) -> Sheet:
+    names = frame.columns
     sheet = _skip_layout_rows(Sheet.of(frame, before), header, is_last, notes)
     unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip() and len(names) > 1]
     frame = sheet.frame.drop(name for name in unnamed if (sheet.frame[name].str.strip_chars() == "").all())

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
+from typing import cast
 
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike
@@ -40,7 +41,8 @@ def _entries(source: PathLike | Iterable[str]) -> tuple[Entry, ...]:
         text = "".join(decoded(blocks_of(file), name, None))
     if text and Path(name).suffix.lower() == ".csv":
         first = text.partition("\n")[0]
-        return _from_rows(next(rows_of([text], ";" if re.match(r"\w+;", first) else ",", True, name)), name)
+        [rows] = rows_of([text], ";" if re.match(r"\w+;", first) else ",", True, name)
+        return _from_rows(cast(list[Row], rows), name)
     return _from_rows([_cells(line) for line in lines_of(text)], name)
 
 
