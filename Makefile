@@ -33,6 +33,9 @@ test: .venv/ray-installed
 	$(BIN)/pytest -q
 
 bench: .venv/bench-installed
+	$(BIN)/python benchmarks/predicting.py "$(SHARED)"
+	$(BIN)/python benchmarks/speed.py "$(SHARED)"
+	$(BIN)/python benchmarks/scale.py "$(SHARED)"
 	$(BIN)/python benchmarks/quality.py "$(SHARED)"
 	$(BIN)/python benchmarks/ranking.py "$(SHARED)"
 	$(BIN)/python benchmarks/vectors.py "$(SHARED)"

@@ -1,11 +1,10 @@
 """The ready `sentiment` model: on sources that it never saw beside VADER and SnowNLP, and how soon it answers."""
 
-import subprocess
 import sys
 
 import numpy as np
 import polars as pl
-from shared import best_time, parser, print_header, print_row, timed
+from shared import best_time, measured, parser, print_header, print_row
 from snownlp import SnowNLP
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -13,11 +12,7 @@ import emojigraph as eg
 
 POSITIVE = ["joy", "love", "optimism", "happy"]
 NEGATIVE = ["anger", "disgust", "fear", "pessimism", "sadness", "angry", "sad"]
-# The peak is read in a small parent, since a child starts with its parent's.
-COLD = """import resource, subprocess, sys
-command = [sys.executable, "-m", "emojigraph", "predict", "sentiment"]
-subprocess.run(command, input=sys.argv[1].encode(), stdout=subprocess.DEVNULL, check=True)
-print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e6)"""
+COLD = [sys.executable, "-m", "emojigraph", "predict", "sentiment"]
 
 
 def polar(shared, name):
@@ -58,9 +53,9 @@ def main():
     print_header("Posts", "Cold start, s", "Cold start, MB", "One post, warm, ms")
     for name in ("reactions_tweets", "emotion_zh"):
         texts = polar(shared, name)[0][:1000]
-        runs = [timed(lambda: subprocess.check_output([sys.executable, "-c", COLD, texts[0]])) for _ in range(5)]  # noqa: B023
+        seconds, megabytes = np.median([measured(COLD, stdin=texts[0].encode())[:2] for _ in range(5)], 0)
         warm = best_time(lambda: [model.predict(text) for text in texts])  # noqa: B023
-        print_row(f"`{name}`", f"{np.median([s for _, s in runs]):.2f}", f"{float(runs[0][0]):.0f}", f"{warm:.2f}")
+        print_row(f"`{name}`", f"{seconds:.2f}", f"{megabytes:.0f}", f"{warm:.2f}")
 
 
 if __name__ == "__main__":

@@ -18,7 +18,7 @@ Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 BATCH_BYTES = 12_000_000
 _ROW_BYTES = 50  # a post takes as much memory as this much text, however short it is
-_WORTH_SHARING = 300_000  # bytes
+_WORTH_SHARING = 3_000_000  # bytes
 _THREADS = 2  # about half of the work holds Python's lock, so a third would only add memory
 
 

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 from samples import EXAMPLES, SAMPLE
 
+import emojigraph as eg
 from emojigraph import errors
 
 NEW = EXAMPLES / "new.csv"
@@ -30,6 +31,14 @@ def test_standard_input_holds_a_post_a_line_and_an_empty_one_is_still_a_row(run,
     results = lines(run("predict", saved, stdin="love it, truly 😍\n\nawful\u2028day 😡\r\n".encode()))
     assert [results[0]["label"], results[2]["label"], len(results)] == ["positive", "negative", 3]
     assert lines(run("predict", saved)) == []
+
+
+@pytest.mark.parametrize("name", ["sentiment", "emoji"])
+def test_a_pipe_gets_what_the_library_gives(run, name):
+    texts = ['so "good" 😍', "这个真难吃", "это очень плохо и грустно"]
+    result = run("predict", name, stdin="\n".join(texts).encode())
+    assert lines(result) == [{"row": i} | one for i, one in enumerate(eg.load(name).predict(texts), 1)]
+    assert result.out.startswith('{"row": 1, "label": "') and "warning" in lines(result)[2]
 
 
 def test_a_terminal_gets_a_table(run, saved, monkeypatch):

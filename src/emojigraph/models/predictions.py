@@ -1,6 +1,8 @@
 """A model's scores for some posts, in each form that users get them."""
 
+import json
 from dataclasses import dataclass, replace
+from io import BytesIO
 from itertools import compress, repeat
 from typing import Any
 
@@ -12,7 +14,8 @@ from emojigraph.errors import InputError
 from emojigraph.models import metrics
 from emojigraph.models.predictor import softmax
 from emojigraph.models.targets import Target
-from emojigraph.tables.results import json_lines
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 class Prediction(dict[str, Any]):
@@ -74,27 +77,32 @@ class Scored:
             result["warning"] = self.warning
         return results
 
-    def _columns(self, top: int) -> dict[str, Any]:
-        """A column for each key of `records`. That of the probabilities is a frame."""
-        probabilities, classes = self.probabilities, pl.Series(self.target.classes)
-        columns: dict[str, Any] = {"label": classes.gather(probabilities.argmax(1))}
-        columns["probabilities"] = pl.DataFrame(dict(zip(classes, probabilities.T, strict=True)))
-        if self.target.ranked:
-            best, scores = self._ranking(probabilities, top)
-            columns["categories"] = classes.gather(best.ravel()).reshape((-1, best.shape[1])).arr.to_list()
-            columns["scores"] = pl.Series(scores.ravel()).reshape((-1, best.shape[1])).arr.to_list()
-        if self.warning:
-            columns["warning"] = pl.Series([None, self.warning]).gather(self.outside.astype(np.uint8))
-        return columns
+    def _ranked_columns(self, probabilities: Floats, top: int, names: pl.Series) -> dict[str, pl.Series]:
+        best, scores = self._ranking(probabilities, top)
+        flat = {"categories": names.gather(best.ravel()), "scores": pl.Series(scores.ravel())}
+        return {key: column.reshape((-1, best.shape[1])).arr.to_list() for key, column in flat.items()}
 
     def frame(self, top: int) -> pl.DataFrame:
-        columns = self._columns(top)
-        by_class = columns.pop("probabilities")
-        shown = {} if self.target.ranked else {f"probability_{column.name}": column for column in by_class}
-        return pl.DataFrame({"label": columns["label"]} | shown | columns)
+        probabilities, classes = self.probabilities, pl.Series(self.target.classes)
+        columns: dict[str, Any] = {"label": classes.gather(probabilities.argmax(1))}
+        if self.target.ranked:
+            columns |= self._ranked_columns(probabilities, top, classes)
+        else:
+            columns |= {f"probability_{name}": column for name, column in zip(classes, probabilities.T, strict=True)}
+        if self.warning:
+            columns["warning"] = pl.Series([None, self.warning]).gather(self.outside.astype(np.uint8))
+        return pl.DataFrame(columns)
 
     def json_lines(self, top: int, rows: pl.Series) -> bytes:
-        """`records` as JSON, each with its row's number."""
-        columns: dict[str, Any] = {"row": rows} | self._columns(top)
-        columns["probabilities"] = columns["probabilities"].to_struct()
-        return json_lines(pl.DataFrame(columns)).replace(b',"warning":null}\n', b"}\n")
+        """`records` as JSON, each with its row's number. Each class is encoded once, and polars writes the rest."""
+        probabilities, names = self.probabilities, pl.Series(map(_encode, self.target.classes))
+        parts: list[str | pl.Series] = ['{"row": ', rows, ', "label": ', names.gather(probabilities.argmax(1))]
+        for i, (name, column) in enumerate(zip(names, probabilities.T, strict=True)):
+            parts += [f", {name}: " if i else f', "probabilities": {{{name}: ', pl.Series(column)]
+        parts.append("}")
+        for key, lists in self._ranked_columns(probabilities, top, names).items() if self.target.ranked else ():
+            parts += [f', "{key}": [', lists.cast(pl.List(pl.String)).list.join(", "), "]"]
+        parts.append(pl.Series(["}", f', "warning": {_encode(self.warning)}}}']).gather(self.outside.astype(np.uint8)))
+        lines = pl.select(pl.concat_str(map(pl.lit, parts)))
+        lines.write_csv(buffer := BytesIO(), include_header=False, quote_style="never")
+        return buffer.getvalue()

@@ -1,5 +1,6 @@
 """The models that ship: a linear predictor that minds its languages, and negation."""
 
+import re
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -16,6 +17,8 @@ from emojigraph.tables.table import Table
 from emojigraph.text.grammar import HAN
 from emojigraph.text.languages import Languages
 from emojigraph.text.negation import Negation
+
+_HAN = re.compile(f"[{HAN}]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,9 +37,9 @@ class Ready:
         """The posts in Simplified Chinese."""
         for role in (role for role in TEXT_ROLES if role in table.roles):
             texts = table.parsed[role]
-            rows = texts.str.contains(f"[{HAN}]").arg_true().to_list() if len(texts) > 1 else list(range(len(texts)))
+            rows = texts.str.contains(_HAN.pattern).arg_true().to_list() if len(texts) > 1 else list(range(len(texts)))
             old = (texts.gather(rows) if len(texts) > 1 else texts).to_list()
-            if (new := [text.translate(self.simplified) for text in old]) != old:
+            if (new := [text.translate(self.simplified) if _HAN.search(text) else text for text in old]) != old:
                 table = replace(table, parsed=table.parsed.with_columns(texts.clone().scatter(rows, new)))
         return table
 

@@ -9,7 +9,18 @@ from typing import NamedTuple
 import numpy as np
 from scipy import sparse
 
-from emojigraph.arrays import Floats, Ints, count_matrix, gather, lengths_of, norms, row_stretches, rows_matrix, unit
+from emojigraph.arrays import (
+    Floats,
+    Ints,
+    count_matrix,
+    gather,
+    lengths_of,
+    norms,
+    offsets_of,
+    row_stretches,
+    rows_matrix,
+    unit,
+)
 from emojigraph.storage.folder import State
 from emojigraph.text import grams
 from emojigraph.text.grams import Grams, Index
@@ -107,8 +118,11 @@ class TextVectors:
         text = terms.without_emojis
         parts, table = self._rows(*grams.word_parts(text))
         # Each distinct term is summed once, and most of them have no row at all.
-        known = lengths_of(parts.indptr) > 0
-        by_term = rows_matrix(parts.data, parts.indices, np.unique(parts.indptr), len(table)) @ table
+        known = (lengths := lengths_of(parts.indptr)) > 0
+        by_term = (
+            rows_matrix(parts.data, parts.indices, offsets_of(lengths[known]).astype(parts.indices.dtype), len(table))
+            @ table
+        )
         columns = np.where(known, known.cumsum(dtype=np.int32) - 1, len(by_term)).take(text.ids)
         pairs = self._rows(grams.runs(text.hashes.take(text.ids), text.offsets, 2), text.offsets)
         return Sums((count_matrix(columns, text.offsets, len(by_term)), by_term), pairs)

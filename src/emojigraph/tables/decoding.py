@@ -7,7 +7,6 @@ import zlib
 from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from io import BufferedIOBase, BufferedReader
-from itertools import filterfalse
 from pathlib import Path
 
 from emojigraph.errors import InputError
@@ -65,7 +64,7 @@ def _decoder(block: bytes, source: str, encoding: str | None) -> tuple[codecs.In
     import chardet
 
     # Lines of plain ASCII tell nothing, and many of them would outweigh those that do.
-    telling = (b"\0" not in block and b"".join(filterfalse(bytes.isascii, block.splitlines(keepends=True)))) or block
+    telling = (b"\0" not in block and b"".join(line for line in block.splitlines(True) if not line.isascii())) or block
     encoding = encoding or chardet.detect(telling, max_bytes=len(telling), include_encodings=_ENCODINGS)["encoding"]
     if encoding is None:
         raise InputError(f"{source} is a binary file. Give CSV, TSV, xlsx, JSON, JSON Lines, Parquet or plain text.")

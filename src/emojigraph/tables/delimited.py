@@ -73,7 +73,7 @@ def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, wid
     rest, lines_before, records_before = "", 0, 0
     ending: list[Row] = []
     for text, is_last in marking_last(texts):
-        text = (rest + text).replace("\r\n", "\n").replace("\r", "\n")
+        text = rest + (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
         if width > 1 and not spaced and (regular := _regular(text, separator, width, is_last)):
             cells, rest = regular
             lines_before += text.count("\n") - rest.count("\n")

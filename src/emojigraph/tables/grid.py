@@ -136,7 +136,8 @@ def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) ->
     # Files joined end to end repeat the header, sometimes with its byte-order mark in front of a quote.
     pairs = zip(cells, header, strict=True)
     is_header = pl.all_horizontal(
-        cell.str.strip_chars('"').str.to_lowercase() == name.strip().lower() for cell, name in pairs
+        cell.str.head(len(name) + 3).str.strip_chars('"').str.to_lowercase() == name.strip().lower()
+        for cell, name in pairs
     )
     # In a single column an empty cell is a post with no text, and dropping it would shift the results.
     empty = pl.all_horizontal(cell == "" for cell in cells) & (frame.width > 1)

@@ -14,7 +14,7 @@ from emojigraph.tables.notes import Notes, name_rows
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
 from emojigraph.tables.sheet import Sheet, as_text, stacked
 from emojigraph.tables.times import parse_times
-from emojigraph.text.scanner import MAX_CHARACTERS, batches_of
+from emojigraph.text.scanner import MAX_CHARACTERS, batches_of, too_long
 
 READING_ORDER = ("title", "text", "reply")
 
@@ -131,15 +131,15 @@ def from_sheet(
     texts = table.texts
     garbled = sheet.rows.filter(texts.str.contains("ðŸ", literal=True)).to_list()
     notes.rows(garbled, 'Emojis look garbled ("ðŸ˜‚") in ', ". Export the file again as UTF-8.")
-    if texts.estimated_size() > MAX_CHARACTERS and (over := texts.str.len_chars() > MAX_CHARACTERS).any():
-        where = name_rows(sheet.rows.filter(over).to_list())
+    if over := too_long(texts):
+        where = name_rows(sheet.rows.gather(over).to_list())
         raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
     return replace(table, notes=list(notes))
 
 
 def _parse(role: str, cells: pl.Series) -> pl.Series:
     if role in TEXT_ROLES:
-        return as_text(cells).fill_null("")
+        return as_text(cells).fill_null("") if cells.has_nulls() else as_text(cells)
     if role in COUNT_ROLES:
         counts = parse_numbers(cells, whole=True)
         # Crawlers write -1 for a hidden count. Other negatives mean that the column is a score, such as Reddit's.

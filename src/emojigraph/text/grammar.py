@@ -1,6 +1,6 @@
 """The grammar of a post: an ordered list of patterns that together match any text.
 
-Polars scans posts with the joined patterns, and the `regex` module scans a lone post and names each match's rule, so
+Polars scans posts with the joined patterns, and the `regex` module scans a few and names each match's rule, so
 patterns keep to the syntax that both accept. Polars has no look-around. Where context decides, a rule takes the
 context in as well, and `MatchReader` cuts the match into tokens afterwards.
 

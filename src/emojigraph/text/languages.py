@@ -31,7 +31,7 @@ class Languages:
         lengths = np.fromiter(map(len, terms.names), np.int32, len(terms.names))
         # The language that each word speaks for, and how strongly.
         columns, weights = np.where(known, _COLUMNS["English"], _OTHER), np.where(known & (lengths < 3), 0.6, 1)
-        for i in np.flatnonzero(~(known | flags(str.isascii, terms.names))).tolist():
+        for i in (~(known | flags(str.isascii, terms.names))).nonzero()[0].tolist():
             columns[i], weights[i] = _evidence(terms.names[i])
         weights = (weights.astype(np.float32) * (terms.kinds == Kind.WORD.value)).take(terms.ids)
         columns = columns.take(terms.ids)

@@ -17,7 +17,7 @@ from emojigraph.text import grammar
 MAX_CHARACTERS = 100_000
 
 _LARGE_BATCH = 200  # posts; from here on, threads and polars' own tables repay what they cost to start
-_SHORT_POST = 300  # characters
+_FEW_POSTS, _SHORT_POST = 40, 300  # posts; characters
 _CHUNK = 4096
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -35,9 +35,15 @@ def as_series(texts: Sequence[str | None]) -> pl.Series:
         return pl.Series("text", [text and mend(text) for text in texts], pl.String)
 
 
+def too_long(texts: pl.Series) -> list[int]:
+    """The places of the posts that are over the limit."""
+    if texts.estimated_size() <= MAX_CHARACTERS or not (texts.str.len_bytes() > MAX_CHARACTERS).any():
+        return []
+    return (texts.str.len_chars() > MAX_CHARACTERS).arg_true().to_list()
+
+
 def _check_lengths(texts: pl.Series) -> None:
-    if texts.estimated_size() > MAX_CHARACTERS and (over := (texts.str.len_chars() > MAX_CHARACTERS)).any():
-        row = int(over.arg_true()[0])
+    for row in too_long(texts):
         raise InputError(
             f"Post {row + 1} has {len(texts[row]):,} characters, and the limit is {MAX_CHARACTERS:,}. Shorten it."
         )
@@ -68,9 +74,11 @@ class Scanner:
         return grammar.compiled(self._pattern).findall
 
     def __call__(self, texts: pl.Series) -> Scan:
-        # Polars builds its automaton anew for each call, which takes longer than a slower engine's scan of one post.
-        if len(texts) == 1 and len(text := texts[0] or "") <= _SHORT_POST:
-            return _numbered([self._find_all(text)])
+        # Polars builds its automaton anew for each call, which takes longer than a slower engine's scan of a few posts.
+        if len(texts) <= _FEW_POSTS:
+            posts = [text or "" for text in texts.to_list()]
+            if max(map(len, posts), default=0) <= _SHORT_POST:
+                return _numbered(list(map(self._find_all, posts)))
         return _scan(texts, self._matches)
 
 

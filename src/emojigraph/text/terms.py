@@ -189,7 +189,7 @@ def _of_tokens(forms: list[str], kinds: Ints, lexicon: Lexicon) -> Terms:
     """The terms of each distinct token, as if it were a post. Each step takes all the words at once, for speed."""
     is_word, is_tag = kinds == _WORD, kinds == Kind.HASHTAG.value
     words, tags = (list(compress(forms, wanted.tolist())) for wanted in (is_word, is_tag))
-    rest = np.flatnonzero(~(is_word | is_tag))
+    rest = (~(is_word | is_tag)).nonzero()[0]
     others = [_other_term(kind, forms[i], lexicon) for i, kind in zip(rest.tolist(), kinds[rest].tolist(), strict=True)]
     parts = list(map(tokenizer_for(lexicon).reader.words_in, tags))
     normal = _normal_words([*words, *chain.from_iterable(parts)])

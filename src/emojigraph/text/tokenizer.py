@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import chain, compress, repeat
-from operator import sub
+from itertools import chain, compress, count, repeat
+from operator import not_, sub
 
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Ints, flags, number, offsets_of
+from emojigraph.arrays import Ints, number, offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
@@ -55,28 +55,32 @@ class Tokenizer:
     def _cut_all(self, pieces: list[str]) -> tuple[list[str], Ints, Ints]:
         """The distinct tokens, and the pieces' token ids with their offsets."""
         cores = list(map(str.rstrip, pieces, repeat(" ")))
+        spaces = np.fromiter(map(sub, map(len, pieces), map(len, cores)), np.int32, len(pieces))
+        spaced = spaces.nonzero()[0]
         # Plain words, hashtags and mentions are most of the distinct matches, and are one token each.
         plain = [c.isascii() and (c.isalnum() or (c[1:].isalnum() and c[0] in "#@")) for c in cores]
-        is_plain = np.frombuffer(bytes(plain), bool)
-        odd = np.flatnonzero(~is_plain)
-        is_run = flags(_HAN_RUN.fullmatch, [cores[i] for i in odd.tolist()])
-        others, runs = ([cores[i] for i in rows.tolist()] for rows in (odd[~is_run], odd[is_run]))
-        cut = [self.reader.cut(core) if core else [] for core in others]
-        spaces = np.fromiter(map(sub, map(len, pieces), map(len, cores)), np.int32, len(pieces))
-        widths, space_ids = np.unique(spaces[spaces > 0], return_inverse=True)
+        tokens = [*map(" ".__mul__, spaces[spaced].tolist()), *compress(cores, plain)]
+        # A token's place is twice the number of its piece, or one more for the space that ends the piece.
+        places, runs, others = [2 * spaced + 1, 2 * np.frombuffer(bytes(plain), bool).nonzero()[0]], {}, []
+        for i in compress(count(), map(not_, plain)):
+            if _HAN_RUN.fullmatch(core := cores[i]):
+                runs[2 * i] = core
+            elif core:
+                tokens += (cut := self.reader.cut(core))
+                others += [2 * i] * len(cut)
+        places.append(np.array(others, np.intp))
         # Runs of Chinese come last, since they are segmented together.
-        first = [*(" " * width for width in widths.tolist()), *compress(cores, plain)]
-        first += chain.from_iterable(cut)
-        distinct, ids = number(chain(first, chain.from_iterable(self.reader.segmenter.cut_many(runs))))
-        ends = np.flatnonzero(ids[len(first) :] == ids[-1:])  # the segmenter's mark after each run
-        sizes = np.ones(len(pieces), np.int32)
-        sizes[odd[~is_run]], sizes[odd[is_run]] = list(map(len, cut)), np.diff(ends, prepend=-1) - 1
-        # Each id's piece, in the order of `ids`. A stable sort then puts a piece's tokens before its space.
-        by_kind = np.concatenate([np.flatnonzero(is_plain), odd[~is_run], odd[is_run]])
-        owner = np.append(2 * np.flatnonzero(spaces) + 1, 2 * by_kind.repeat(sizes[by_kind]))
-        ids = np.delete(ids, ends + len(first)) if runs else ids
-        ids = np.concatenate([space_ids, ids[len(widths) :]], dtype=np.int32)
-        return distinct, ids.take(owner.argsort(kind="stable")), offsets_of(sizes + (spaces > 0))
+        distinct, ids = number(chain(tokens, chain.from_iterable(self.reader.segmenter.cut_many([*runs.values()]))))
+        if runs:
+            ends = (ids[len(tokens) :] == ids[-1]).nonzero()[0]  # the segmenter's mark after each run
+            places.append(np.array([*runs]).repeat(np.diff(ends, prepend=-1) - 1))
+            ids = np.delete(ids, ends + len(tokens))
+        flat = np.concatenate(places)
+        return (
+            distinct,
+            ids.take(flat.argsort(kind="stable")),
+            offsets_of(np.bincount(flat >> 1, minlength=len(pieces))),
+        )
 
 
 @lru_cache(8)
