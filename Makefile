@@ -5,7 +5,7 @@ TARGET ?= sentiment
 NEW ?= $(if $(filter examples/posts.csv,$(DATA)),examples/new.csv,$(DATA))
 SHARED ?= ../shared
 
-.PHONY: demo test bench models
+.PHONY: demo test wheel bench models
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
@@ -31,6 +31,9 @@ test: .venv/ray-installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 	$(BIN)/pytest -q
+
+wheel: .venv/installed
+	$(BIN)/python scripts/check_wheel.py
 
 bench: .venv/bench-installed
 	$(BIN)/python benchmarks/predicting.py "$(SHARED)"

@@ -32,7 +32,7 @@ def ours(name, path, model):
     if name == "graph":
         from emojigraph.pretraining.run import graph_for
         from emojigraph.text.lexicon import Lexicon
-        from emojigraph.text.terms import terms_of
+        from emojigraph.text.normalising import terms_of
 
         return lambda texts: graph_for(terms_of(texts, Lexicon()), eg.Recipe())
     if name in ("pretrain", "train"):

@@ -20,7 +20,7 @@ from emojigraph.pretraining.recipes import RECIPES
 from emojigraph.pretraining.run import graph_for
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 STEPS, ROUNDS = 20, 5
 

@@ -17,7 +17,7 @@ from emojigraph.pretraining.run import pretrain
 from emojigraph.pretraining.text_vectors import Quantized
 from emojigraph.storage.folder import SHIPPED
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 RECIPE = Recipe(start=None, max_grams=50_000, min_word_posts=5, steps=6000, node_rate=0.1)
 SHIPPED_WORDS = 14_000

@@ -33,7 +33,7 @@ from emojigraph.text.grams import Index
 from emojigraph.text.languages import Languages
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as, description, in_words
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 from emojigraph.text.tokens import Kind
 
 CARDS = tomllib.loads((Path(__file__).parent / "cards.toml").read_text("utf-8"))

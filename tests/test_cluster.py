@@ -14,7 +14,7 @@ import emojigraph as eg
 from emojigraph import parallel
 from emojigraph.pretraining.run import graph_for
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 pytest.importorskip("ray")
 

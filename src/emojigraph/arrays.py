@@ -2,7 +2,7 @@
 
 import gc
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from copy import copy
 from functools import lru_cache
@@ -19,6 +19,7 @@ Flags = NDArray[np.bool_]
 Item = TypeVar("Item")
 
 _FEW_ROWS = 500
+_ONE_THREAD = 200_000  # multiplications
 
 
 def offsets_of(lengths: ArrayLike) -> Ints:
@@ -59,10 +60,6 @@ def regroup(offsets: Ints, rows: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """Like `gather`, with the rows between each two offsets of `groups` joined into one."""
     positions, starts = gather(offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets, rows)
     return positions, starts.take(groups)
-
-
-def flags(test: Callable[[Item], Any], items: Collection[Item]) -> Flags:
-    return np.fromiter(map(bool, map(test, items)), bool, len(items))
 
 
 def number(items: Iterable[Item]) -> tuple[list[Item], Ints]:
@@ -107,9 +104,12 @@ def row_stretches(matrix: sparse.csr_array, size: int) -> Iterator[sparse.csr_ar
 
 def product(left: Any, right: Floats) -> Floats:
     """`left @ right`. A tall array goes in parts too small to wake BLAS's threads, which spin long after their work."""
-    if not isinstance(left, np.ndarray) or len(left) <= _FEW_ROWS:
+    if not isinstance(left, np.ndarray) or len(left) * right.size <= _ONE_THREAD:
         return left @ right
-    return np.concatenate([left[start : start + _FEW_ROWS] @ right for start in range(0, len(left), _FEW_ROWS)])
+    size = max(_ONE_THREAD // max(right.size, 1), 8)
+    whole = len(left) // size * size
+    parts = left[:whole].reshape(whole // size, size, left.shape[1]) @ right
+    return np.concatenate([parts.reshape(whole, right.shape[1]), left[whole:] @ right])
 
 
 def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
@@ -126,8 +126,8 @@ def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
 @contextmanager
 def bulk_allocation() -> Iterator[None]:
     """Pause the cycle collector while a list or a dict is made for each post. It would take most of the time."""
-    was_on = gc.isenabled()
-    gc.disable()
+    if was_on := gc.isenabled():  # else another thread paused it, and could resume it just before our pause
+        gc.disable()
     try:
         yield
     finally:

@@ -1,5 +1,6 @@
 """Mistakes that the user can mend, told in a line or two."""
 
+import sys
 from importlib.util import find_spec
 
 _EXTRAS = {
@@ -9,7 +10,7 @@ _EXTRAS = {
     "tagger": ("textblob",),
     "boosting": ("lightgbm", "gensim", "optuna"),
     "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm", "gensim"),
-    "transformers": ("torch", "sklearn", "transformers", "textblob"),
+    "transformers": ("torch", "sklearn", "vaderSentiment", "transformers", "textblob"),
 }
 
 
@@ -20,4 +21,6 @@ class InputError(ValueError):
 def require(extra: str) -> None:
     """Stop with an install hint unless the packages of an extra are present."""
     if not all(find_spec(module) for module in _EXTRAS[extra]):
-        raise InputError(f'This needs the {extra} extra. In the emojigraph folder, run: pip install ".[{extra}]"')
+        # Naming this Python makes pip add to the emojigraph that it already has, wherever that came from.
+        python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+        raise InputError(f'This needs the {extra} extra. Run: {python} -m pip install "emojigraph[{extra}]"')

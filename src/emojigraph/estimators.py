@@ -21,7 +21,8 @@ from emojigraph.storage.files import PathLike
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.sources import Source, as_posts
 from emojigraph.tables.table import Table
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 
 
 def _posts(X: Source) -> Table:

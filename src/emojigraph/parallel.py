@@ -16,9 +16,8 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 Mapper = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
-BATCH_BYTES = 12_000_000
+BATCH_BYTES = 8_000_000
 _ROW_BYTES = 50  # a post takes as much memory as this much text, however short it is
-_WORTH_SHARING = 3_000_000  # bytes
 _THREADS = 2  # about half of the work holds Python's lock, so a third would only add memory
 
 
@@ -62,12 +61,19 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], threads: b
     return map(function, items) if mapper is on_threads and not threads else mapper(function, items)
 
 
+def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], worth_it: bool) -> list[Result]:
+    """For the parts of one batch's work. They share the threads only where other batches do not."""
+    if not worth_it or _mapper.get() is not on_threads:
+        return list(map(function, items))
+    with ThreadPoolExecutor(_THREADS) as pool:
+        return list(pool.map(function, items))
+
+
 def batches(sizes: Ints, most_bytes: int | None = None) -> list[slice]:
     """Stretches of rows of about equal size, given each row's bytes. There is always one at least."""
     ends = (sizes + _ROW_BYTES).cumsum(dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
     count = total // (most_bytes or BATCH_BYTES) + 1
-    if total > _WORTH_SHARING and not most_bytes and _mapper.get() is not map:
-        count += -count % _THREADS
+    count += -count % _THREADS if count > 1 else 0
     cuts = np.unique(ends.searchsorted(np.arange(1, count) * total // count) + 1).tolist() if count > 1 else []
     return [slice(start, end) for start, end in pairwise([0, *(cut for cut in cuts if cut < len(ends)), len(ends)])]

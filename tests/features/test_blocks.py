@@ -8,7 +8,7 @@ from emojigraph.features.block import Inputs
 from emojigraph.features.correlation import Correlation
 from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 # For each block: how each class is written in training, and then in posts that share only what the block sees.
 SIGNALS = {

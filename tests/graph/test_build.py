@@ -1,6 +1,6 @@
 from emojigraph.graph.build import build
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 
 def edges_of(texts, **changes):

@@ -8,7 +8,7 @@ from emojigraph.graph.sampler import Sampler
 from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.run import graph_for
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 
 @pytest.fixture(params=range(4))

@@ -18,7 +18,7 @@ from emojigraph.models.accurate.encoders import TunedEncoder
 from emojigraph.models.accurate.languages import default_backbone
 from emojigraph.pretraining import backbone, checkpoint
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 POSTS = topical(120)
 PROBES = [*topical(8, seed=3)["text"], "", "🫩 [没见过R]", "bada " * 200]

@@ -1,5 +1,7 @@
+import gc
 import subprocess
 import sys
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
@@ -74,6 +76,15 @@ def test_a_post_over_the_limit_is_refused(model):
     model.predict("a " * 50_000)
     with pytest.raises(eg.InputError, match="100,000"):
         model.predict(["fine", "a" * 100_001])
+
+
+@pytest.mark.parametrize("name", ["trained", "sentiment"])
+def test_threads_that_share_a_fresh_model_get_what_one_thread_gets(saved, name):
+    model = eg.load(saved if name == "trained" else name)
+    batches = [TEXTS[start : start + size] for start in range(8) for size in (1, 30, 400)]
+    with ThreadPoolExecutor(8) as pool:
+        found = list(pool.map(model.predict, batches))
+    assert found == list(map(model.predict, batches)) and gc.isenabled()
 
 
 def test_predicting_imports_no_training_library(saved):

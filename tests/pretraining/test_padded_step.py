@@ -15,7 +15,7 @@ from emojigraph.pretraining.run import graph_for
 from emojigraph.pretraining.start import starting_vectors
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 
 class Waits(TorchDispatchMode):

@@ -16,7 +16,7 @@ from emojigraph.pretraining.run import graph_for
 from emojigraph.pretraining.start import starting_vectors
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 SMALL_PAPER = replace(
     RECIPES["paper"], start=None, text_width=16, width=32, queue=256, momentum=0.9, warm_up=10, steps=250

@@ -1,5 +1,8 @@
 import json
 import shutil
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -55,8 +58,8 @@ def test_vectors_do_not_replace_a_model(vectors, folder):
         vectors.save(folder)
 
 
-@pytest.mark.parametrize(("method", "calls"), [(m, n) for m in ("write_bytes", "replace") for n in range(3)])
-def test_a_save_that_dies_at_any_point_leaves_the_old_model(model, other, folder, monkeypatch, method, calls):
+@pytest.mark.parametrize(("method", "calls"), [*(("write_bytes", n) for n in range(3)), ("replace", 0), ("replace", 1)])
+def test_a_full_disk_at_any_point_leaves_the_old_model(model, other, folder, monkeypatch, method, calls):
     real, remaining = getattr(Path, method), iter(range(calls))
 
     def failing(*arguments):
@@ -65,10 +68,49 @@ def test_a_save_that_dies_at_any_point_leaves_the_old_model(model, other, folder
         return real(*arguments)
 
     monkeypatch.setattr(Path, method, failing)
-    with pytest.raises(OSError, match="No space"):
+    with pytest.raises(OSError, match=r"No space.*model'$"):
         other.save(folder)
-    loaded = eg.load(folder)
-    assert (loaded.predict(POSTS), loaded.report) == (model.predict(POSTS), model.report)
+    assert eg.load(folder).predict(POSTS) == model.predict(POSTS)
+    assert (folder / "report.html").read_text("utf-8") == model.report
+
+
+KILLED = """
+import os, sys, pathlib, emojigraph as eg
+steps = iter(range(int(sys.argv[3])))
+def dying(real):
+    return lambda *arguments: os._exit(9) if next(steps, None) is None else real(*arguments)
+model = eg.load(sys.argv[1])
+for name in ("write_bytes", "replace", "rename"):
+    setattr(pathlib.Path, name, dying(getattr(pathlib.Path, name)))
+model.save(sys.argv[2])
+"""
+
+
+@pytest.mark.parametrize(("start", "steps"), [("absent", 3), ("empty", 4), ("model", 1), ("model", 4), ("model", 5)])
+def test_a_killed_save_leaves_one_whole_model_or_none_and_the_next_save_tidies_up(model, other, tmp_path, start, steps):
+    other.save(tmp_path / "other")
+    folder = tmp_path / "model"
+    {"absent": lambda: None, "empty": folder.mkdir, "model": lambda: model.save(folder)}[start]()
+    assert subprocess.run([sys.executable, "-c", KILLED, tmp_path / "other", folder, str(steps)]).returncode == 9
+    if start == "model":
+        assert eg.load(folder).predict(POSTS) == (other if steps == 5 else model).predict(POSTS)
+    else:
+        assert not (folder / "manifest.json").exists()
+    other.save(folder)
+    assert sorted(path.suffix for path in folder.iterdir()) == [".html", ".json", ".safetensors"]
+
+
+def test_runs_that_save_to_one_folder_leave_one_whole_model_for_a_reader_at_any_time(model, other, tmp_path):
+    folder, expected = tmp_path / "model", [one.predict(POSTS) for one in (model, other)]
+
+    def save_and_read(one):
+        one.save(folder)
+        return eg.load(folder).predict(POSTS)
+
+    with ThreadPoolExecutor(4) as pool:
+        assert all(found in expected for found in pool.map(save_and_read, [model, other] * 8))
+    assert (folder / "report.html").read_text("utf-8") == eg.load(folder).report
+    assert len(list(tmp_path.rglob("*"))) == 4
 
 
 def test_cut_weights_get_a_message(folder):

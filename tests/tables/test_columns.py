@@ -111,3 +111,19 @@ def test_a_second_likely_text_column_and_garbled_emojis_get_notes():
     posts = pl.DataFrame({"tweet": ["so good today ðŸ˜‚"], "comment": ["the annotator was not sure"]})
     rival, garbled = eg.inspect(posts)["notes"]
     assert 'from "tweet"' in rival and '"comment"' in rival and "garbled" in garbled
+
+
+@pytest.mark.parametrize(
+    ("cell", "count"),
+    [
+        ("5 8", None),
+        ("3'1", None),
+        ("120²", None),
+        ("8亿%", None),
+        ("1.2,5", None),
+        ("12 345", 12_345),
+        ("1.234,0", 1234),
+    ],
+)
+def test_digits_that_are_no_one_number_are_not_run_together(cell, count):
+    assert eg.read([{"text": "a day", "likes": value} for value in (cell, "7")])["likes"].to_list() == [count, 7]

@@ -4,7 +4,7 @@ from emojigraph.features.ngrams import Characters, Pairs, Words
 from emojigraph.pretraining.text_vectors import bags_of
 from emojigraph.text.grams import word_parts
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 
 
 def test_feature_hashes_never_change():

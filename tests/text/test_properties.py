@@ -5,6 +5,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import emojigraph as eg
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.normalising import terms_of
 
 PARTS = [
     *"#＃@:;()[]<>&/\\_-.,'’!^*= \n\t3DPpxTC1aé好哈ノ〇ℹ©😀👍🏽🇲🇽\u200d\ufe0f\u20e3\ufeff\ue000\0\U00020000",
@@ -46,6 +48,17 @@ def test_a_batch_equals_its_posts_one_by_one(seed):
     assert [post.tokens for post in batch[:600]] == [eg.tokenize([text])[0].tokens for text in texts[:600]]
     assert [eg.emojis([text])[0] for text in texts[:600]] == batch.emojis[:600]
     assert eg.emojis(texts) == batch.emojis == [post.emojis for post in batch]
+
+
+def test_a_post_has_the_same_terms_alone_and_in_a_large_batch():
+    def described(terms):
+        return [(terms.names[i], terms.kinds[i], mark) for i, mark in zip(terms.ids, terms.marks, strict=True)]
+
+    chance, parts = random.Random(0), [*PARTS, *"aaAA   ", "Hi", "OK", "XD", "#SoGood"]
+    texts = ["".join(chance.choices(parts, k=chance.randrange(10))) for _ in range(1500)]
+    together = terms_of(texts, Lexicon())
+    for row, text in enumerate(texts):
+        assert described(together.part(slice(row, row + 1))) == described(terms_of([text], Lexicon())), text
 
 
 def test_a_lone_surrogate_becomes_the_replacement_character():

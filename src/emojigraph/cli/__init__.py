@@ -1,9 +1,11 @@
 """The `emojigraph` command: parse, call, print."""
 
+import errno
 import io
 import logging
 import os
 import sys
+from itertools import pairwise
 from typing import NoReturn
 
 import typer
@@ -49,6 +51,18 @@ def _stop(message: str, status: int = 2) -> NoReturn:
     sys.exit(status)
 
 
+def _as_typed(arguments: list[str]) -> list[str]:
+    """Under a locale that is not UTF-8, an emoji arrives as escaped bytes. A path must stay so, to be found again."""
+
+    def is_path(before: str, argument: str) -> bool:
+        return before in ("-o", "--output", "--errors") or argument.startswith("--output=") or os.path.exists(argument)  # noqa: PTH110
+
+    return [
+        argument if is_path(before, argument) else argument.encode(errors="surrogateescape").decode(errors="replace")
+        for before, argument in pairwise(["", *arguments])
+    ]
+
+
 def main() -> None:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -56,16 +70,22 @@ def main() -> None:
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
     try:
-        status = app(prog_name="emojigraph", standalone_mode=False)
+        status = app(
+            _as_typed(sys.argv[1:]) if os.name == "posix" else None, prog_name="emojigraph", standalone_mode=False
+        )
         sys.stdout.flush()
     except InputError as error:
         _stop(str(error))
-    except BrokenPipeError:
-        # The reader, such as `head`, has all that it wants. Python's last flush must not fail again.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 0
     except OSError as error:
-        _stop(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        # Windows calls a closed pipe an invalid argument.
+        closed = error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL and not error.filename)
+        if not error.filename:  # Python's last flush must not fail again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
+        if not closed:
+            _stop(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
+        status = 0  # the reader, such as `head`, has all that it wants
+    except MemoryError:
+        _stop("Out of memory. Close other programs, or use part of the file.")
     except (KeyboardInterrupt, typer.Abort):
         _stop("Interrupted.", 130)
     except Exception as error:

@@ -25,7 +25,7 @@ def explain(
     device: Device = None,
 ) -> None:
     """Show what each word and emoji added to a prediction."""
-    from emojigraph.models.model import load_model
+    from emojigraph.models.loading import load_model
 
     if wrong := [field for field in fields or [] if "=" not in field]:
         raise InputError(f'--with "{wrong[0]}" has no value. Write it as {wrong[0]}=VALUE.')

@@ -70,19 +70,15 @@ def _are_files(files: list[str] | None, text: str | None) -> bool:
 
 
 def stream_from(
-    files: list[str] | None, text: str | None, encoding: str | None, most_bytes: int, whole: bool = False
+    files: list[str] | None, text: str | None, encoding: str | None, most_bytes: int | None = None, whole: bool = False
 ) -> Iterator["Table"]:
     """The posts, a batch at a time. `whole` reads the files first, for a column that only all its cells make clear."""
-    from emojigraph.api import table_of
+    from emojigraph.api.arguments import table_of
     from emojigraph.tables import streams
-    from emojigraph.tables.sheet import marking_last
 
     paths = [Path(file) for file in files or ()]
     if not _are_files(files, text):
         tables = streams.from_lines(cast(BufferedIOBase, sys.stdin.buffer), "Standard input", encoding)
     else:
         tables = iter([table_of(paths, text, encoding)]) if whole else streams.from_files(paths, text, encoding)
-    # A lone table is split here, so that its results are the same to the last digit wherever it is worked on.
-    alone = ((table, is_last and not number) for number, (table, is_last) in enumerate(marking_last(tables)))
-    parts = (part for table, is_alone in alone for part in (table.batches() if is_alone else [table]))
-    return (batch for part in parts for batch in part.batches(most_bytes))
+    return (batch for table in tables for batch in table.batches(most_bytes))

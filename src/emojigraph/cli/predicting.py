@@ -29,8 +29,6 @@ if TYPE_CHECKING:
     from emojigraph.models.model import Model
     from emojigraph.tables.table import Table
 
-_BATCH_BYTES = 7_000_000
-
 Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
 
 
@@ -45,7 +43,7 @@ def predict(
     ray: Ray = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
-    from emojigraph.models.model import load_model
+    from emojigraph.models.loading import load_model
     from emojigraph.parallel import mapped
     from emojigraph.tables import results
 
@@ -53,7 +51,7 @@ def predict(
     if output:
         results.check_results_path(output)
     whole = bool(model.settings["columns"])
-    tables = _noting_empty(stream_from(files, text or model.text_column, encoding, _BATCH_BYTES, whole))
+    tables = _noting_empty(stream_from(files, text or model.text_column, encoding, whole=whole))
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top)
     with on_ray(ray):
@@ -109,8 +107,8 @@ def evaluate(
     device: Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
-    from emojigraph.api import table_of
-    from emojigraph.models.model import load_model
+    from emojigraph.api.arguments import table_of
+    from emojigraph.models.loading import load_model
     from emojigraph.tables import results
 
     model = load_model(name, device)

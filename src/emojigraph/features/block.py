@@ -14,7 +14,8 @@ from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
 from emojigraph.tables.table import READING_ORDER, Table
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 
 Factors = list["sparse.csr_array | Floats"]
 """Matrices whose product has a row per post and a column per feature.

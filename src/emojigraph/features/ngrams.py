@@ -5,7 +5,7 @@ from typing import ClassVar, Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats, Ints, as_saved, count_matrix, lengths_of, rows_matrix
+from emojigraph.arrays import Floats, Ints, as_saved, count_matrix, lengths_of, offsets_of, rows_matrix
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
@@ -124,7 +124,13 @@ class Characters(NGrams):
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
-        points, offsets = grams.letters([f" {name[:_LONGEST_TERM]} " for name in terms.names])
+        points, offsets = terms.spelled
+        if len(long := (terms.lengths > _LONGEST_TERM).nonzero()[0]):
+            tails = [np.arange(offsets[i] + 1 + _LONGEST_TERM, offsets[i + 1] - 1) for i in long.tolist()]
+            points, offsets = (
+                np.delete(points, np.concatenate(tails)),
+                offsets_of(terms.lengths.clip(0, _LONGEST_TERM) + 2),
+            )
         return Grams(grams.all_runs(grams.letter_keys(points), offsets, 4).ravel(), 4 * offsets)
 
 

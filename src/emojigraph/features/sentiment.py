@@ -15,9 +15,12 @@ from emojigraph.text import catalogue
 from emojigraph.text.grams import Index
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description
-from emojigraph.text.terms import hash_of, normal_word
+from emojigraph.text.normalising import normal_word
+from emojigraph.text.terms import hash_of, hashes_of
 
-_NEGATIONS = {"not", "no", "never", "cannot", "cant", "dont", "didnt", "isnt", "aint", "without", "不", "没", "没有"}
+_NEGATORS = ["not", "no", "never", "cannot", "cant", "dont", "didnt", "isnt", "aint", "without", "不", "没", "没有"]
+_NEGATIONS = Index(np.sort(hashes_of(_NEGATORS)))
+_CONTRACTION, _FROM_END = np.array(list(b"n't")), np.array([4, 3, 2])
 _STRENGTH = 0.5
 
 
@@ -55,7 +58,9 @@ class Sentiment:
         """For words and for emojis: how positive, how negative, and the balance."""
         terms = inputs.terms
         values = self.valences.take(self.index.find(terms.hashes)).take(terms.ids)
-        negates = np.frombuffer(bytes([n in _NEGATIONS or n[-3:] == "n't" for n in terms.names]), bool).take(terms.ids)
+        points, offsets = terms.spelled
+        contracted = (points.take(offsets[1:, None] - _FROM_END, mode="clip") == _CONTRACTION).all(1)
+        negates = (contracted | (_NEGATIONS.find(terms.hashes) < len(_NEGATIONS))).take(terms.ids)
         is_emoji, negated = terms.is_emoji.take(terms.ids), np.zeros(len(values), bool)
         for distance in (1, 2):
             negated[distance:] |= negates[:-distance] & (terms.posts[distance:] == terms.posts[:-distance])

@@ -9,7 +9,7 @@ import numpy as np
 import polars as pl
 
 from emojigraph.arrays import Floats, bulk_allocation
-from emojigraph.errors import InputError, require
+from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
 from emojigraph.models.evaluation import TOP, Answers, Evaluation
 from emojigraph.models.explanation import contributions, emojis_to_add, variations
@@ -19,10 +19,10 @@ from emojigraph.models.ready import Ready
 from emojigraph.models.splits import Groups
 from emojigraph.models.targets import Target
 from emojigraph.parallel import mapped
-from emojigraph.pretraining.embeddings import Embeddings, vectors_in
+from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
-from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.storage.folder import State, pack_strings
 from emojigraph.tables.roles import TEXT_ROLES, IfPresent
 from emojigraph.tables.sources import Source, as_posts, as_table, is_one_post
 from emojigraph.tables.table import Table
@@ -188,44 +188,3 @@ class Model:
         """Write the model, and its report, to a folder that is new, empty, or holds an earlier model."""
         state = self.state().with_part("embeddings", self.embeddings.state())
         folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
-
-
-def _restore_predictor(state: State, device: str | None) -> Scorer:
-    if "blocks" in state.settings:
-        return Predictor.restore(state)
-    if "languages" in state.settings:
-        return Ready.restore(state)
-    require("train")
-    from emojigraph.models.accurate.vote import Vote
-
-    if "vote" in state.settings:
-        return Vote.restore(state, device)
-    require("boosting")
-    from emojigraph.models.accurate.booster import Booster
-
-    return Booster.restore(state, device)
-
-
-def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
-    """A saved model or saved vectors, from a folder or by the name of something that ships."""
-    state = folder.load(path)
-    saved = state.settings
-    if saved["kind"] != KIND:
-        return vectors_in(state)
-    return Model(
-        Target.restore(saved["target"]),
-        vectors_in(state),
-        _restore_predictor(state.part("predictor"), device),
-        saved["settings"],
-        saved["held_out"] and Evaluation.restore(saved["held_out"]),
-        unpack_strings(state.arrays["report"])[0],
-        tuple(saved["emojis"]),
-        saved["card"],
-    )
-
-
-def load_model(path: PathLike, device: str | None = None) -> Model:
-    model = load(path, device)
-    if not isinstance(model, Model):
-        raise InputError(f"{path} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {path}")
-    return model

@@ -10,8 +10,13 @@ import numpy as np
 from emojigraph.arrays import Floats, product
 from emojigraph.features.block import Block, Factors, Inputs
 from emojigraph.features.blocks import BLOCKS
+from emojigraph.parallel import side_by_side
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
+
+_NO_BIAS = np.zeros(1, np.float32)
+_MANY_TERMS = 20_000
+_SLOWEST = ("characters", "emoji_head")  # they start first, so that the two threads end together
 
 
 def linear_scores(features: Iterable[Factors], weights: Iterable[Floats], bias: Floats) -> Floats:
@@ -41,8 +46,11 @@ class Predictor:
     bias: Floats
 
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
-        features = (block.transform(inputs, vectors) for block in self.blocks.values())
-        return linear_scores(features, self.weights.values(), self.bias)
+        def part(name: str) -> Floats:
+            return linear_scores([self.blocks[name].transform(inputs, vectors)], [self.weights[name]], _NO_BIAS)
+
+        names = sorted(self.blocks, key=lambda name: name not in _SLOWEST)
+        return sum(side_by_side(part, names, worth_it=len(inputs.terms.ids) > _MANY_TERMS), self.bias)
 
     def state(self) -> State:
         arrays = {f"weights.{name}": weights.astype(np.float16) for name, weights in self.weights.items()}

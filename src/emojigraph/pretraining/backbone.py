@@ -85,7 +85,7 @@ def token_rows(
     encodings = tokenizer.encode_batch(pairs)
     if cut := sum(len(encoding) > limit for encoding in encodings):
         log.warning(
-            "Truncated %s of these %s posts to %d tokens. Their emojis still count.",
+            "Truncated %s of these %s texts to %d tokens. Their emojis still count.",
             f"{cut:,}",
             f"{len(texts):,}",
             limit,

@@ -1,6 +1,7 @@
 """A run's state on disk, so that an interrupted run goes on where it stopped."""
 
 import json
+import math
 import time
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ import safetensors.torch
 from torch import Tensor
 from torch.optim import Optimizer
 
+from emojigraph.progress import log
 from emojigraph.storage.files import atomic
 
 _EVERY = 5.0  # seconds
@@ -50,11 +52,16 @@ class Checkpoint:
     def is_due(self) -> bool:
         return bool(self._path) and time.monotonic() > self._due
 
-    def save(self, tensors: dict[str, Tensor], log: Any) -> None:
+    def save(self, tensors: dict[str, Tensor], history: Any) -> None:
         if self._path:
             started = time.monotonic()
-            with atomic(self._path) as part:
-                safetensors.torch.save_file(tensors, part, {"log": json.dumps(log)})
+            try:
+                with atomic(self._path) as part:
+                    safetensors.torch.save_file(tensors, part, {"log": json.dumps(history)})
+            except (OSError, safetensors.SafetensorError) as error:
+                log.warning("Could not write a checkpoint, so an interrupt would lose this run: %s", error)
+                self._due = math.inf
+                return
             self._due = time.monotonic() + max(_EVERY, (time.monotonic() - started) / _TIME_SHARE)
 
     def remove(self) -> None:

@@ -17,8 +17,9 @@ from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.sources import Source, as_posts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description, stand_ins
+from emojigraph.text.normalising import normal_word, terms_of
 from emojigraph.text.scanner import batches_of
-from emojigraph.text.terms import Terms, normal_word, terms_of
+from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 KIND = "vectors"

@@ -12,7 +12,8 @@ from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.pretraining.text_vectors import Quantized
 from emojigraph.text import catalogue
 from emojigraph.text.meanings import description, stand_ins
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 _USE = 0.5  # the weight of a well-used emoji's trained vector, beside one for its description

@@ -17,6 +17,7 @@ from emojigraph.arrays import (
     lengths_of,
     norms,
     offsets_of,
+    product,
     row_stretches,
     rows_matrix,
     unit,
@@ -26,8 +27,7 @@ from emojigraph.text import grams
 from emojigraph.text.grams import Grams, Index
 from emojigraph.text.terms import Terms
 
-_FEW_KEYS = 2000
-_IN_CACHE = 1500  # posts
+_IN_CACHE = 800  # posts
 
 
 @dataclass(frozen=True, eq=False)
@@ -98,7 +98,7 @@ class Sums:
 
     def __matmul__(self, weights: Floats) -> Floats:
         """`dense() @ weights`, in a third of the time, since the sums never leave the processor's cache."""
-        return np.concatenate([sums @ weights / norms(sums) for sums in self._stretches()])
+        return np.concatenate([product(sums, weights) / norms(sums) for sums in self._stretches()])
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +116,7 @@ class TextVectors:
 
     def sums(self, terms: Terms) -> Sums:
         text = terms.without_emojis
-        parts, table = self._rows(*grams.word_parts(text))
+        parts, table = self._rows(*grams.word_parts(terms))
         # Each distinct term is summed once, and most of them have no row at all.
         known = (lengths := lengths_of(parts.indptr)) > 0
         by_term = (
@@ -129,7 +129,7 @@ class TextVectors:
 
     def _rows(self, keys: Ints, offsets: Ints) -> tuple[sparse.csr_array, Floats]:
         bags = count_matrix(self.index.find(keys), offsets, len(self.index))
-        if len(keys) > _FEW_KEYS:
+        if len(bags.indices) > len(self.index) // 8:
             return bags, self.table.floats
         # A few posts do not repay unpacking the whole table.
         own = np.arange(len(bags.data), dtype=np.int32)

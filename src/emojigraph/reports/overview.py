@@ -13,7 +13,8 @@ from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 _EMOJIS, _COMPANY, _GROUPS, _PERIODS = 25, 6, 20, 60

@@ -2,8 +2,9 @@
 
 import numpy as np
 
+from emojigraph.models.findings import Findings
 from emojigraph.models.model import Model
-from emojigraph.models.training import Findings
+from emojigraph.progress import log
 from emojigraph.reports import plots
 from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
@@ -27,6 +28,18 @@ def emoji_verdict(findings: Findings) -> str:
     if not gain.excludes_zero:
         return f"Emojis made no measurable difference ({gain.value:+.3f}, {interval})."
     return f"Emojis {'raised' if gain.value > 0 else 'lowered'} the score by {abs(gain.value):.3f} ({interval})."
+
+
+def tell(findings: Findings) -> None:
+    """Log the report's headlines."""
+    for note in findings.notes:
+        log.warning("%s", note)
+    log.info("Held out: %s", findings.held_out)
+    guess = "Ranking by frequency" if findings.data.target.ranked else "A majority guess"
+    log.info("%s scores %.3f. %s", guess, findings.majority.score.value, emoji_verdict(findings))
+    if findings.data.target.task == "popularity":
+        clear = " ".join(found.emoji for found in findings.associations.by_class["high"] if found.clear)
+        log.info('Emojis that clearly go with "high", as an association and not a cause: %s', clear or "none")
 
 
 def render(model: Model, findings: Findings, table: Table) -> str:

@@ -22,7 +22,10 @@ from emojigraph.serve.batching import Batcher
 from emojigraph.serve.guard import Guard
 from emojigraph.storage.folder import SHIPPED
 from emojigraph.tables import results
-from emojigraph.tables.sources import from_file
+from emojigraph.tables.formats import sheets_of
+from emojigraph.tables.notes import Notes
+from emojigraph.tables.sheet import Sheet
+from emojigraph.tables.table import from_sheet
 from emojigraph.text import catalogue
 
 _STATIC = Path(__file__).parent / "static"
@@ -116,8 +119,11 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         model, data = named(name), await request.body()
 
         def predicted() -> Response:
-            table = from_file(BufferedReader(BytesIO(data)), filename, text or model.text_column, None)
-            bodies.check_count(len(table))
+            notes, sheets = Notes(), []
+            for sheet in sheets_of(BufferedReader(BytesIO(data)), filename, None, notes):
+                sheets.append(sheet)
+                bodies.check_count(sum(part.frame.height for part in sheets))
+            table = from_sheet(Sheet.whole(sheets), filename, text or model.text_column, notes)
             frame = results.with_predictions(table.original, model.predict_frame(table), f".{to}")
             headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
             headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])

@@ -21,7 +21,8 @@ def _checked(text: Any) -> Any:
 def check_count(posts: int) -> None:
     if posts > MAX_POSTS:
         raise HTTPException(
-            413, f"A request may have {MAX_POSTS:,} posts, and this has {posts:,}. Split it, or use the command."
+            413,
+            f"A request may have {MAX_POSTS:,} posts, and this has {posts:,} or more. Split it, or use the command.",
         )
 
 

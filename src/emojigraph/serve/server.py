@@ -8,7 +8,8 @@ from contextlib import suppress
 import uvicorn
 
 from emojigraph.errors import InputError
-from emojigraph.models.model import Model, load_model
+from emojigraph.models.loading import load_model
+from emojigraph.models.model import Model
 from emojigraph.models.ready import cards
 from emojigraph.progress import log
 from emojigraph.serve.app import create_app

@@ -29,6 +29,12 @@ def sibling(path: Path) -> Path:
     return path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.part")
 
 
+def flush(path: Path) -> None:
+    """Have the file on the disk before it is renamed, or a power cut could leave an empty one under the name."""
+    with path.open("r+b") as file:
+        os.fsync(file.fileno())
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Give a path to write to, which takes the place of `path` once the block ends well."""
@@ -36,9 +42,19 @@ def atomic(path: Path) -> Iterator[Path]:
     part = sibling(path)
     try:
         yield part
+        flush(part)
         part.replace(path)
     finally:
         part.unlink(missing_ok=True)
+
+
+@contextmanager
+def writing(destination: PathLike) -> Iterator[None]:
+    """A full or read-only disk is told under the name that the user gave, not that of a part."""
+    try:
+        yield
+    except OSError as error:
+        raise OSError(error.errno, error.strerror or str(error), os.fspath(destination)) from error
 
 
 def _receipt(path: Path) -> Path:
@@ -64,7 +80,7 @@ def check_output(destination: PathLike) -> Path:
 def output(destination: PathLike) -> Iterator[Path]:
     """Like `atomic`, for a file that the user named."""
     path = check_output(destination)
-    with atomic(path) as part:
+    with writing(destination), atomic(path) as part:
         yield part
     log.info("Wrote %s", destination)
     # With no receipt, the only cost is that the next run asks for another name.

@@ -2,8 +2,10 @@
 
 import hashlib
 import json
+import re
 import shutil
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,10 +16,11 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike, digest, sibling
+from emojigraph.storage.files import PathLike, digest, flush, sibling, writing
 
 FORMAT = 1
 MANIFEST = "manifest.json"
+_PASSING = re.compile(r"\.lock|\.saving\.\w+\.part|weights-[0-9a-f]{16}\.safetensors")  # what a killed save may leave
 SHIPPED = Path(__file__).parent.parent / "shipped"
 
 Arrays = dict[str, NDArray[Any]]
@@ -65,7 +68,7 @@ def _seal(manifest: Mapping[str, Any]) -> str:
 def check_destination(destination: PathLike, kind: str) -> Path:
     """The resolved path, if it is free, an empty folder, or a folder in which we saved the same kind of thing."""
     folder = Path(destination).expanduser().resolve()
-    if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
+    if folder.exists() and not (folder.is_dir() and all(_PASSING.fullmatch(file.name) for file in folder.iterdir())):
         manifest = _manifest(folder)
         if manifest is None:
             raise InputError(f"{destination} exists, and emojigraph did not write it. Choose a new or empty folder.")
@@ -76,8 +79,6 @@ def check_destination(destination: PathLike, kind: str) -> Path:
 
 def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str]) -> None:
     """Write a folder. A kill at any moment leaves the old contents or the new, and the user's own files stay."""
-    from filelock import FileLock
-
     folder = check_destination(destination, kind)
     weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in state.arrays.items()})
     weights_name = f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
@@ -86,25 +87,44 @@ def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str
     sealed = json.dumps(manifest | {"checksum": _seal(manifest)}, ensure_ascii=False, indent=1)
     files = {weights_name: weights} | {name: text.encode() for name, text in {**pages, MANIFEST: sealed}.items()}
 
-    folder.parent.mkdir(parents=True, exist_ok=True)
-    staged = sibling(folder)
-    staged.mkdir()
+    with writing(destination):
+        if not folder.exists():
+            with _staged(files, sibling(folder)) as staged, suppress(OSError):  # another run may have just made it
+                staged.rename(folder)
+                return
+        _replace(files, folder, kind)
+
+
+@contextmanager
+def _staged(files: Mapping[str, bytes], staged: Path) -> Iterator[Path]:
+    staged.mkdir(parents=True)
     try:
         for name, content in files.items():
             (staged / name).write_bytes(content)
-        with FileLock(folder.with_name(f".{folder.name}.lock")) as lock:
-            old = _manifest(folder) or {}
-            if not folder.exists():
-                staged.rename(folder)
-            else:
-                # A folder cannot be swapped in one step. The weights have a new name, and the manifest goes last.
-                for name in files:
-                    (staged / name).replace(folder / name)
-                for name in set(old.get("files", ())) - set(files):
-                    (folder / Path(name).name).unlink(missing_ok=True)
-        Path(lock.lock_file).unlink(missing_ok=True)
+            flush(staged / name)
+        yield staged
     finally:
         shutil.rmtree(staged, ignore_errors=True)
+
+
+def _replace(files: Mapping[str, bytes], folder: Path, kind: str) -> None:
+    """A folder cannot be swapped in one step. The weights have a new name, so the manifest decides the model."""
+    from filelock import FileLock
+
+    with FileLock(folder / ".lock"), _staged(files, sibling(folder / "saving")) as staged:
+        old = _manifest(check_destination(folder, kind)) or {}
+        weights = next(iter(files))
+        (staged / weights).replace(folder / weights)
+        (staged / MANIFEST).replace(folder / MANIFEST)
+        for page in list(staged.iterdir()):
+            page.replace(folder / page.name)
+        for file in list(folder.iterdir()):
+            if file.name not in (*files, ".lock") and (
+                file.name in old.get("files", ()) or _PASSING.fullmatch(file.name)
+            ):
+                shutil.rmtree(file) if file.is_dir() else file.unlink()
+        with suppress(OSError):  # while it is held, which a waiting run notices; Windows removes it on release
+            (folder / ".lock").unlink()
 
 
 def shipped() -> dict[str, dict[str, Any]]:
@@ -134,13 +154,14 @@ def load(name: PathLike) -> State:
         raise InputError(
             f"{name} has no readable {MANIFEST} of emojigraph. Give a folder written by train or pretrain."
         )
-    if manifest["emojigraph_format"] != FORMAT:
-        raise InputError(
-            f"{name} has format {manifest['emojigraph_format']}, and this release reads {FORMAT}. Upgrade emojigraph."
-        )
+    if isinstance(found := manifest["emojigraph_format"], int) and found > FORMAT:
+        raise InputError(f"{name} has format {found}, and this release reads up to {FORMAT}. Upgrade emojigraph.")
     if manifest.get("checksum") != _seal(manifest):
         raise InputError(f"{folder / MANIFEST} was edited or damaged. Restore it from a copy, or train again.")
     path = folder / manifest["weights"]
-    if not path.is_file() or digest(path)[:16] not in path.name:
-        raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")
-    return State(manifest, safetensors.numpy.load_file(path))
+    with suppress(FileNotFoundError):
+        if digest(path)[:16] in path.name:
+            return State(manifest, safetensors.numpy.load_file(path))
+    if _manifest(folder) != manifest:  # it was saved over while we read
+        return load(name)
+    raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")

@@ -18,5 +18,9 @@ def stored(batches: Iterable[Floats]) -> Floats:
         file.write(np.zeros(batch.shape[1], np.float16).tobytes())
         size = file.tell()
         file.seek(0)
-        values = np.memmap(file, np.float16, "r+") if size > _IN_MEMORY else np.fromfile(file, np.float16)
+        values = (
+            np.memmap(file, np.float16, "r+")
+            if size > _IN_MEMORY
+            else np.frombuffer(bytearray(file.read()), np.float16)
+        )
     return np.asarray(values).reshape(-1, batch.shape[1])

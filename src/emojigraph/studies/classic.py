@@ -18,7 +18,8 @@ from emojigraph.arrays import Floats, Ints, unit
 from emojigraph.models.dataset import Dataset
 from emojigraph.pretraining.word_vectors import WordVectors
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 
 CLASSIFIERS: dict[str, Callable[[int], Any]] = {
     "k-NN": lambda seed: KNeighborsClassifier(),

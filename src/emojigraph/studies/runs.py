@@ -22,7 +22,8 @@ from emojigraph.pretraining.run import pretrain
 from emojigraph.studies.baselines import Corpus, with_baseline
 from emojigraph.studies.classic import classify, post_vectors
 from emojigraph.studies.variants import Options, Variant
-from emojigraph.text.terms import Terms, terms_of
+from emojigraph.text.normalising import terms_of
+from emojigraph.text.terms import Terms
 
 Result = TypeVar("Result")
 

@@ -16,8 +16,10 @@ _UNITS = {
     "b": 1e9,
 }
 _WHAT = r"(?:原文|点赞|赞|转发|评论|收藏|分享|粉丝|次|个|人|条|(?:like|comment|share|retweet|follower|view)s?)"
-_NUMBER, _UNIT = r"[-+]?[0-9.][0-9.,'’ ]*(?:e[-+]?[0-9]+)?", "|".join(filter(None, _UNITS))
-_COUNT = rf"^{_WHAT}*[:\[( ]*({_NUMBER})({_UNIT})?[+%]?[\]) ]*{_WHAT}*$"
+_DIGITS = r"[0-9]{1,3}(?:['’ ][0-9]{3})+(?:[.,][0-9]+)?|[0-9.][0-9.,]*"
+_NUMBER, _UNIT = rf"[-+]?(?:{_DIGITS})(?:e[-+]?[0-9]+)?", "|".join(filter(None, _UNITS))
+_COUNT = rf"^{_WHAT}*[:\[( ]*({_NUMBER}) *(?:%|({_UNIT})?\+?)[\]) ]*{_WHAT}*$"
+_DECIMAL_COMMA = r"^[-+]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+),[0-9]*(e[-+]?[0-9]+)?$"
 _GROUPED = r"^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
 _MISSING = ["", "-", "--", "—", "na", "n/a", "#n/a", "nan", "null", "none"]
 
@@ -42,6 +44,7 @@ def parse_numbers(column: pl.Series, whole: bool = False) -> pl.Series:
 
 
 def _parse(cells: pl.Series, whole: bool) -> pl.Series:
+    cells = cells.str.replace(r"\p{No}", "?")  # or a footnote's ² would become a digit
     found = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.extract_groups(_COUNT).struct.unnest()
     digits, unit = found["1"].str.replace_all("['’ ]", ""), found["2"].fill_null("")
     plain = digits.filter(unit == "")
@@ -51,7 +54,7 @@ def _parse(cells: pl.Series, whole: bool) -> pl.Series:
     number = (
         pl.when(cell.str.contains(r"^[-+]?[1-9][0-9]{0,2}(,[0-9]{2,3})*,[0-9]{3}(\.[0-9]+)?$"))
         .then(cell.str.replace_all(",", ""))
-        .when(cell.str.contains(",") | ((scale == 1) & cell.str.contains(_GROUPED) & points_group))
+        .when(cell.str.contains(_DECIMAL_COMMA) | ((scale == 1) & cell.str.contains(_GROUPED) & points_group))
         .then(cell.str.replace_all(r"\.", "").str.replace(",", "."))
         .otherwise(cell)
         .cast(pl.Float64, strict=False)

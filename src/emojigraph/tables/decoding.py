@@ -2,6 +2,7 @@
 
 import codecs
 import gzip
+import os
 import re
 import zlib
 from collections.abc import Iterable, Iterator
@@ -19,6 +20,11 @@ LINE_END = re.compile(r"\r\n|\r|\n")
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1251 cp1252".split()  # noqa: SIM905
 _PACKING = 200  # real text packs about tenfold
 _SMALL = 50_000_000
+
+
+def name_of(path: PathLike) -> str:
+    """A path for messages and results. One from an archive made on another system may not be valid text."""
+    return os.fsencode(path).decode(errors="replace")
 
 
 def opened(name: PathLike) -> BufferedReader:

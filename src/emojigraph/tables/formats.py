@@ -1,6 +1,5 @@
 """From a file to sheets, whatever its format."""
 
-import zipfile
 from collections.abc import Iterable, Iterator
 from io import BufferedIOBase, BufferedReader, BytesIO
 from itertools import chain
@@ -11,10 +10,11 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables import decoding
 from emojigraph.tables.delimited import from_delimited, starts_with_header
-from emojigraph.tables.grid import from_grid
+from emojigraph.tables.json_values import looks_like_json
 from emojigraph.tables.notes import Notes
-from emojigraph.tables.records import from_json, looks_like_json
+from emojigraph.tables.records import from_json
 from emojigraph.tables.sheet import Sheet
+from emojigraph.tables.workbooks import from_workbook
 from emojigraph.text.scanner import as_series
 
 _JSON = (".json", ".jsonl", ".ndjson", ".js")
@@ -47,7 +47,7 @@ def _sheets(file: BufferedReader, source: str, encoding: str | None, notes: Note
     if start.startswith(_PARQUET) or (start.startswith(_PARQUET[:4]) and suffix == ".parquet"):
         return _from_parquet(BytesIO(b"".join(blocks)), source)
     if start.startswith(_WORKBOOKS):
-        return _from_workbook(b"".join(blocks), source, notes)
+        return from_workbook(b"".join(blocks), source, notes)
     texts = decoding.decoded(blocks, source, encoding)
     text = next(texts, "")
     if not text.strip():
@@ -89,23 +89,3 @@ def flattened(frame: pl.DataFrame) -> pl.DataFrame:
     while structs := [name for name, dtype in frame.schema.items() if dtype == pl.Struct]:
         frame = frame.unnest(structs, separator=".")
     return frame.with_columns(pl.selectors.categorical().cast(pl.String), pl.selectors.enum().cast(pl.String))
-
-
-def _from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
-    import fastexcel
-
-    try:
-        if data.startswith(b"PK"):
-            with zipfile.ZipFile(BytesIO(data)) as archive:
-                decoding.check_unpacked(sum(member.file_size for member in archive.infolist()), len(data), source)
-        book = fastexcel.read_excel(data)
-        pages = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names}
-    except (zipfile.BadZipFile, fastexcel.FastExcelError):
-        raise InputError(f"{source} is cut off, locked, or not an Excel workbook. Save it again as .xlsx.") from None
-    filled = {name: page for name, page in pages.items() if page.height}
-    if not filled:
-        raise InputError(f"{source} is empty.")
-    name = max(filled, key=lambda name: filled[name].height)
-    if others := [other for other in filled if other != name]:
-        notes.add(f'Read the sheet "{name}", which has the most rows, and not: {", ".join(others)}.')
-    return from_grid([filled[name].fill_null("")], source, notes)

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import chain, count
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryFile
 from typing import IO
@@ -16,9 +16,9 @@ from emojigraph.arrays import Floats
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike, check_output, output
 from emojigraph.tables.sheet import Columns, as_text, marking_last
+from emojigraph.tables.workbooks import write_workbook
 
 _FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
 _ROW_GROUP = 30_000
 
 
@@ -69,9 +69,12 @@ def _encode(frames: Iterator[pl.DataFrame], height: int, suffix: str, file: IO[b
     first = next(frames)
     frames = chain([first], frames)
     if suffix == ".parquet":
-        register_io_source(lambda *_: frames, schema=first.schema).sink_parquet(file, row_group_size=_ROW_GROUP)
+        try:
+            register_io_source(lambda *_: frames, schema=first.schema).sink_parquet(file, row_group_size=_ROW_GROUP)
+        except pl.exceptions.ComputeError as error:
+            raise OSError(str(error).rpartition("IO error: ")[2]) from error
     elif suffix == ".xlsx":
-        _write_workbook(map(_flat, frames), height, file)
+        write_workbook(map(_flat, frames), height, file)
     elif suffix == ".npy":
         shape = height, first["vector"].to_numpy().shape[1]
         np.lib.format.write_array_header_1_0(file, {"descr": "<f4", "fortran_order": False, "shape": shape})
@@ -125,26 +128,3 @@ def _guarded(frame: pl.DataFrame) -> pl.DataFrame:
 
     names = pl.DataFrame({"name": frame.columns}).select(guard(pl.col("name")))["name"]
     return frame.with_columns(guard(pl.col(pl.String))).rename(dict(zip(frame.columns, names, strict=True)))
-
-
-def _write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes]) -> None:
-    import xlsxwriter
-
-    options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
-    with xlsxwriter.Workbook(file, options | {"use_zip64": True}) as book:
-        sheet, numbers = book.add_worksheet(), count(1)
-        sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
-        sheet.freeze_panes(1, 0)
-        for part, frame in enumerate(frames):
-            # Excel keeps 15 digits of a number, which would change a long id.
-            long_ids = [c.name for c in frame if c.dtype.is_integer() and (c.cast(pl.Float64).abs() >= 1e15).any()]
-            too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
-            if too_long or height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
-                raise InputError(
-                    f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
-                    "Write .csv or .parquet instead."
-                )
-            if not part:
-                sheet.write_row(0, 0, frame.columns)
-            for row in frame.with_columns(pl.col(long_ids).cast(pl.String)).iter_rows():
-                sheet.write_row(next(numbers), 0, row)

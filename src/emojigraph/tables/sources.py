@@ -2,14 +2,13 @@
 
 import os
 from collections.abc import Iterable, Sequence
-from io import BufferedReader
 from typing import Any
 
 import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.tables import formats
-from emojigraph.tables.decoding import opened
+from emojigraph.tables.decoding import name_of, opened
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.records import column_of, frame_of
 from emojigraph.tables.sheet import Sheet
@@ -90,13 +89,9 @@ def as_table(source: Source, text: str | None = None, encoding: str | None = Non
 
 
 def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
+    source, notes = name_of(name), Notes()
     with opened(name) as file:
-        return from_file(file, os.fspath(name), text, encoding)
-
-
-def from_file(file: BufferedReader, source: str, text: str | None, encoding: str | None) -> Table:
-    notes = Notes()
-    return from_sheet(Sheet.whole(formats.sheets_of(file, source, encoding, notes)), source, text, notes)
+        return from_sheet(Sheet.whole(formats.sheets_of(file, source, encoding, notes)), source, text, notes)
 
 
 def as_column(name: str, cells: Any) -> pl.Series:

@@ -26,7 +26,7 @@ def from_files(paths: Sequence[PathLike], text: str | None, encoding: str | None
 
 
 def _from_file(path: PathLike, text: str | None, encoding: str | None) -> Iterator[Table]:
-    source, notes = os.fspath(path), Notes()
+    source, notes = decoding.name_of(path), Notes()
     with decoding.opened(path) as file:
         yield from _tables(formats.sheets_of(file, source, encoding, notes), source, text, notes)
 

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Flags, Ints, offsets_of, owners
+from emojigraph.arrays import Flags, Ints, offsets_of
 from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
@@ -47,12 +47,6 @@ def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
     return np.ascontiguousarray(all_runs(hashes, offsets, length)[:, -1])
 
 
-def letters(names: list[str]) -> Grams:
-    """The code points of each name."""
-    points = np.frombuffer("".join(names).encode("utf-32-le"), np.uint32)
-    return Grams(points, offsets_of(np.fromiter(map(len, names), np.int64, len(names))))
-
-
 def letter_keys(points: Ints) -> Ints:
     return mix(points, _PRIME)
 
@@ -63,14 +57,17 @@ def is_han(points: Ints) -> Flags:
 
 def word_parts(terms: Terms) -> Grams:
     """For each distinct term: its own key, and then one for each Chinese character in it."""
-    if all(map(str.isascii, terms.names)):
-        return Grams(terms.hashes, np.arange(len(terms.names) + 1))
-    points, offsets = letters([f" {name}" for name in terms.names])
-    keys = letter_keys(points)
-    keys[offsets[:-1]] = terms.hashes
-    kept = is_han(points) & (terms.kinds == Kind.WORD.value)[owners(offsets)]
-    kept[offsets[:-1]] = True
-    return Grams(keys[kept], offsets_of(kept)[offsets])
+    points, offsets = terms.spelled
+    han = is_han(points).nonzero()[0]
+    if not len(han):
+        return Grams(terms.hashes, np.arange(len(offsets)))
+    rows = offsets.searchsorted(han, side="right") - 1
+    in_word = terms.kinds[rows] == Kind.WORD.value
+    han, rows = han[in_word], rows[in_word]
+    sizes = np.bincount(rows, minlength=len(terms.hashes)) + 1
+    keys = terms.hashes.repeat(sizes)
+    keys[np.arange(1, len(han) + 1) + rows] = letter_keys(points[han])
+    return Grams(keys, offsets_of(sizes))
 
 
 @dataclass(frozen=True, eq=False)

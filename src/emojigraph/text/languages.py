@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from emojigraph.arrays import Flags, flags
+from emojigraph.arrays import Flags
 from emojigraph.storage.folder import State
 from emojigraph.text.grammar import HAN, HIRAGANA
 from emojigraph.text.grams import Index
@@ -28,10 +28,11 @@ class Languages:
     def outside(self, terms: Terms) -> Flags:
         """The posts in which other languages' words outweigh these ones'. A post with no words is inside."""
         known = self.english.find(terms.hashes) < len(self.english)
-        lengths = np.fromiter(map(len, terms.names), np.int32, len(terms.names))
+        points, offsets = terms.spelled
+        is_ascii = np.maximum.reduceat(points, offsets[:-1]) < 128
         # The language that each word speaks for, and how strongly.
-        columns, weights = np.where(known, _COLUMNS["English"], _OTHER), np.where(known & (lengths < 3), 0.6, 1)
-        for i in (~(known | flags(str.isascii, terms.names))).nonzero()[0].tolist():
+        columns, weights = np.where(known, _COLUMNS["English"], _OTHER), np.where(known & (terms.lengths < 3), 0.6, 1)
+        for i in (~(known | is_ascii)).nonzero()[0].tolist():
             columns[i], weights[i] = _evidence(terms.names[i])
         weights = (weights.astype(np.float32) * (terms.kinds == Kind.WORD.value)).take(terms.ids)
         columns = columns.take(terms.ids)

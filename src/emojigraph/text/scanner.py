@@ -58,8 +58,8 @@ def batches_of(texts: pl.Series, most_bytes: int | None = None) -> list[slice]:
 
 
 class Scan(NamedTuple):
-    pieces: list[str]
-    """The distinct matches."""
+    pieces: list[str] | pl.Series
+    """The distinct matches. Those of a large batch stay a column."""
     ids: Ints
     """Every match, as its place in `pieces`."""
     offsets: Ints
@@ -102,5 +102,5 @@ def _scan(texts: pl.Series, matches: pl.Expr) -> Scan:
     firsts = np.sort(firsts[firsts < len(numbers)])
     ranks = np.zeros(numbers.max(initial=0) + 1, np.int32)
     ranks[numbers[firsts]] = np.arange(len(firsts))
-    pieces = flat.gather(firsts).cast(pl.String).to_list()
+    pieces = flat.gather(firsts).cast(pl.String)
     return Scan(pieces, ranks.take(numbers), offsets_of(found.list.len().to_numpy()))

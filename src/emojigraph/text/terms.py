@@ -1,45 +1,22 @@
 """Posts as the graph and the features see them: runs of normalised terms."""
 
-import re
-import unicodedata
 import zlib
-from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, partial, reduce
-from itertools import chain, compress, pairwise, repeat
-from operator import iadd, itemgetter
+from functools import cached_property, reduce
+from itertools import pairwise
+from operator import iadd
 
 import numpy as np
-import polars as pl
 from scipy import sparse
 
-from emojigraph.arrays import (
-    Flags,
-    Ints,
-    bulk_allocation,
-    count_matrix,
-    gather,
-    lengths_of,
-    number,
-    offsets_of,
-    owners,
-    regroup,
-    selected,
-)
-from emojigraph.parallel import batches, mapped
+from emojigraph.arrays import Flags, Ints, count_matrix, gather, lengths_of, offsets_of, owners, regroup, selected
+from emojigraph.parallel import batches
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.meanings import counted_as
-from emojigraph.text.scanner import as_series, batches_of
-from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
-_ELONGATED = re.compile(r"(.)\1\1+")
-_SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
-_WORD = int(Kind.WORD)  # compared for every distinct token, where an enum's lookup shows
+_WORD = int(Kind.WORD)
 _BYTES_A_TERM = 8
-_PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
-
 # How a token was written, which its term no longer shows.
 IN_HASHTAG, CAPITALS, CAPITALISED, ELONGATED = 1, 2, 4, 8
 
@@ -67,6 +44,18 @@ class Terms:
     def posts(self) -> Ints:
         """The post of each id."""
         return owners(self.offsets)
+
+    @cached_property
+    def spelled(self) -> tuple[Ints, Ints]:
+        """The code points of each name with a space on either side, and their offsets. Features read these in bulk."""
+        points = np.frombuffer(f" {'  '.join(self.names)} ".encode("utf-32-le"), np.uint32)
+        offsets = offsets_of(np.fromiter(map(len, self.names), np.int32, len(self.names)) + 2)
+        return points[: offsets[-1]], offsets
+
+    @cached_property
+    def lengths(self) -> Ints:
+        """Of each name."""
+        return lengths_of(self.spelled[1]) - 2
 
     @cached_property
     def is_emoji(self) -> Flags:
@@ -152,109 +141,5 @@ def hash_of(name: str) -> int:
     return zlib.crc32(name.encode())
 
 
-def _folded(words: Iterable[str]) -> list[str]:
-    return [w.lower() if w.isascii() else unicodedata.normalize("NFKC", w).casefold().replace("’", "'") for w in words]
-
-
-def normal_word(text: str) -> str:
-    return _ELONGATED.sub(r"\1\1", _folded([text])[0])
-
-
-def _normal_words(words: list[str]) -> list[str]:
-    """`normal_word` of each of some words, none of which holds a line break."""
-    return _ELONGATED.sub(r"\1\1", "\n".join(_folded(words))).split("\n") if words else []
-
-
-def _marks(forms: list[str], words: list[str]) -> bytes:
-    return bytes(
-        [
-            word != form
-            and (CAPITALS if form.isupper() and len(form) > 1 else CAPITALISED * form[0].isupper())
-            | ELONGATED * (len(word) < len(form))
-            for form, word in zip(forms, words, strict=False)
-        ]
-    )
-
-
-def _other_term(kind: int, form: str, lexicon: Lexicon) -> tuple[str, int] | None:
-    """The name and the kind of the term of a token that is no word and no hashtag."""
-    if kind < _WORD:
-        return counted_as(form, lexicon), kind
-    if kind >= Kind.MARKUP:
-        return ("\n", int(Kind.SYMBOL)) if "\n" in form or "\r" in form or form.startswith("<br") else None
-    return _PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind
-
-
-def _of_tokens(forms: list[str], kinds: Ints, lexicon: Lexicon) -> Terms:
-    """The terms of each distinct token, as if it were a post. Each step takes all the words at once, for speed."""
-    is_word, is_tag = kinds == _WORD, kinds == Kind.HASHTAG.value
-    words, tags = (list(compress(forms, wanted.tolist())) for wanted in (is_word, is_tag))
-    rest = (~(is_word | is_tag)).nonzero()[0]
-    others = [_other_term(kind, forms[i], lexicon) for i, kind in zip(rest.tolist(), kinds[rest].tolist(), strict=True)]
-    parts = list(map(tokenizer_for(lexicon).reader.words_in, tags))
-    normal = _normal_words([*words, *chain.from_iterable(parts)])
-    tags = ["#" + (tag if tag.isalnum() else _SIGNS.sub("", tag)) for tag in _normal_words(tags)]
-    # One name can be of two kinds, as `xd` is in `#XDFans`, so each kind is numbered on its own.
-    (word_names, word_ids), (tag_names, tag_ids) = number(normal), number(tags)
-    pairs, other_ids = number(filter(None, others))
-    names = [*word_names, *tag_names, *map(itemgetter(0), pairs)]
-    name_kinds = bytes([_WORD] * len(word_names) + [Kind.HASHTAG.value] * len(tag_names) + [k for _, k in pairs])
-
-    sizes = np.ones(len(forms), np.int32)
-    sizes[rest], sizes[is_tag] = list(map(bool, others)), [1 + len(part) for part in parts]
-    offsets = offsets_of(sizes)
-    ids, marks, starts = np.full(offsets[-1], -1, np.int32), np.zeros(offsets[-1], np.uint8), offsets[:-1]
-    ids[starts[is_word]], marks[starts[is_word]] = (
-        word_ids[: len(words)],
-        np.frombuffer(_marks(words, normal), np.uint8),
-    )
-    ids[starts[is_tag]] = tag_ids + len(word_names)
-    ids[starts[rest[sizes[rest] > 0]]] = other_ids + len(word_names) + len(tag_names)
-    in_tag = ids < 0
-    ids[in_tag], marks[in_tag] = word_ids[len(words) :], IN_HASHTAG
-    hashes = np.fromiter(map(zlib.crc32, map(str.encode, names)), np.uint32, len(names))
-    return Terms(ids, marks, offsets, names, np.frombuffer(name_kinds, np.uint8), hashes, lexicon)
-
-
-def _of_batch(lexicon: Lexicon, texts: pl.Series) -> Terms:
-    tokenizer = tokenizer_for(lexicon)
-    found = tokenizer.scan(texts)
-    with bulk_allocation():
-        pieces = tokenizer.read(found.pieces)
-        terms = _of_tokens(pieces.forms, pieces.kinds, lexicon)
-    return terms.regrouped(pieces.ids, pieces.offsets).regrouped(found.ids, found.offsets)
-
-
-def _concatenate(parts: Iterable[Terms]) -> Terms:
-    """One or more batches as one, with one list of names."""
-    indexes: defaultdict[int, dict[str, int]] = defaultdict(dict)
-    names: list[str] = []
-    columns = []
-    for part in parts:
-        numbers = np.empty(len(part.names), np.int32)
-        fresh = []
-        for kind in np.unique(part.kinds).tolist():
-            rows, index = np.flatnonzero(part.kinds == kind), indexes[kind]
-            own = [part.names[i] for i in rows.tolist()]
-            numbers[rows] = np.fromiter(map(index.get, own, repeat(-1)), np.int32, len(own))
-            fresh.append(new := rows[numbers[rows] < 0])
-            numbers[new] = np.arange(len(names), len(names) + len(new))
-            names += (added := [part.names[i] for i in new.tolist()])
-            index.update(zip(added, numbers[new].tolist(), strict=True))
-        new = np.concatenate([np.zeros(0, int), *fresh])
-        columns.append(
-            (numbers.take(part.ids), part.marks, lengths_of(part.offsets), part.kinds[new], part.hashes[new])
-        )
-    ids, marks, lengths, kinds, hashes = map(np.concatenate, zip(*columns, strict=True))
-    return Terms(ids, marks, offsets_of(lengths), names, kinds, hashes, part.lexicon)
-
-
-def terms_of(texts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
-    texts = texts if isinstance(texts, pl.Series) else as_series(texts)
-    rows = batches_of(texts)
-    return _of_batch(lexicon, texts) if len(rows) == 1 else terms_in(map(texts.__getitem__, rows), lexicon)
-
-
-def terms_in(stream: Iterable[pl.Series], lexicon: Lexicon) -> Terms:
-    """The terms of one batch of texts or more."""
-    return _concatenate(mapped(partial(_of_batch, lexicon), stream))
+def hashes_of(names: list[str]) -> Ints:
+    return np.fromiter(map(zlib.crc32, map(str.encode, names)), np.uint32, len(names))

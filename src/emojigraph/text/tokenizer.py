@@ -25,7 +25,7 @@ class Tokenizer:
     def __init__(self, lexicon: Lexicon) -> None:
         self.reader = reader = MatchReader(lexicon)
         spelled = sorted(filter(str.isalpha, reader.lexicon_emojis))
-        self._spelled = {*filter(str.isalnum, reader.lexicon_emojis), grammar.LETTER_EMOJI}
+        self.spelled = {*filter(str.isalnum, reader.lexicon_emojis), grammar.LETTER_EMOJI}
         # A match takes its space with it, which halves the number of matches.
         self._everything = Scanner(grammar.joined(reader.rules, tail=" ?"))
         self._around_emojis = Scanner(grammar.joined(grammar.around_emojis(reader.rules, spelled)))
@@ -39,17 +39,18 @@ class Tokenizer:
 
     def emojis(self, texts: pl.Series) -> list[list[str]]:
         """Each post's emojis, without the cost of reading its words."""
-        pieces, ids, offsets = self._around_emojis(texts)
+        column, ids, offsets = self._around_emojis(texts)
+        pieces = column.to_list() if isinstance(column, pl.Series) else column
         cores = (piece.lstrip("#@") for piece in pieces)
-        wanted = np.array([not core.isalnum() or core.lower() in self._spelled for core in cores], bool)
+        wanted = np.array([not core.isalnum() or core.lower() in self.spelled for core in cores], bool)
         kept = wanted.take(ids)
         renumbered = (wanted.cumsum(dtype=np.int32) - 1).take(ids[kept])
         found = self.read(list(compress(pieces, wanted.tolist())))
         return found.regrouped(renumbered, offsets_of(kept).take(offsets)).emojis
 
-    def read(self, pieces: list[str]) -> Posts:
+    def read(self, pieces: list[str] | pl.Series) -> Posts:
         """Each match as a post of its own."""
-        distinct, ids, offsets = self._cut_all(pieces)
+        distinct, ids, offsets = self._cut_all(pieces.to_list() if isinstance(pieces, pl.Series) else pieces)
         return Posts(ids, offsets, distinct, *self.reader.describe_all(distinct), self.reader.lexicon)
 
     def _cut_all(self, pieces: list[str]) -> tuple[list[str], Ints, Ints]:

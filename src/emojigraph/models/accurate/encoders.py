@@ -16,9 +16,10 @@ from emojigraph.models.settings import BUILT_IN
 from emojigraph.pretraining import devices, int8
 from emojigraph.pretraining.backbone import Backbone, Row, encode_rows, input_embeddings, token_rows
 from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.progress import log
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.text.meanings import counted_as, in_words
-from emojigraph.text.terms import terms_of
+from emojigraph.text.normalising import terms_of
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
@@ -125,6 +126,8 @@ def restore_encoder(state: State, device_name: str | None) -> Encoder:
     """Only a fine-tuned transformer is ever quantized."""
     saved, in_int8 = state.settings, device_name == int8.DEVICE
     device = devices.choose("cpu" if in_int8 else device_name)
+    if in_int8 and saved["frozen"]:
+        log.warning("%s speeds up only a fine-tuned transformer, so this model runs as usual.", int8.DEVICE)
     if saved.get("name") == BUILT_IN:
         return BuiltInEncoder()
     require("transformers")

@@ -1,0 +1,157 @@
+"""Calls that make or load models and vectors."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from emojigraph.api.arguments import names_in, other_tables, table_of
+from emojigraph.errors import InputError, require
+from emojigraph.storage.files import PathLike
+from emojigraph.storage.folder import check_destination
+from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
+from emojigraph.tables.sources import Source, as_column, paths_in
+
+if TYPE_CHECKING:
+    from emojigraph.models.model import Model
+    from emojigraph.pretraining.embeddings import Embeddings
+    from emojigraph.pretraining.recipes import Recipe
+    from emojigraph.text.terms import Terms
+
+
+def load(name: PathLike, *, device: str | None = None) -> Any:
+    """A saved `Model` or saved `Embeddings`, from a folder or by the name of something that ships."""
+    from emojigraph.models import loading
+
+    return loading.load(name, device)
+
+
+def pretrain(
+    posts: Source,
+    *,
+    recipe: "str | Recipe" = "default",
+    backbone: str | None = None,
+    steps: int | None = None,
+    objectives: str | Sequence[str] | None = None,
+    max_emojis: int | None = None,
+    window: int | None = None,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int | None = None,
+    device: str | None = None,
+    output: PathLike | None = None,
+) -> "Embeddings":
+    """Learn emoji, word and text vectors from unlabelled posts.
+
+    With `output`, the vectors are saved there, and an interrupted run goes on from its checkpoint when called again.
+    """
+    require("train")
+    from emojigraph.pretraining import embeddings, run
+    from emojigraph.pretraining.recipes import recipe_named
+
+    changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
+    chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
+    destination = _destination(output, embeddings.KIND)
+    vectors = run.pretrain(_corpus(posts, text, encoding, lexicon), chosen, device, destination)
+    if destination:
+        vectors.save(destination)
+    return vectors
+
+
+def train(
+    posts: Source,
+    target: Any = None,
+    *,
+    task: str | None = None,
+    preset: str | None = None,
+    backbone: str | None = None,
+    frozen: bool = False,
+    emoji_tokens: bool = True,
+    ranker: str | None = None,
+    tune: int = 0,
+    corpus: Source | None = None,
+    embeddings: "Embeddings | PathLike | None" = None,
+    test: Source | None = None,
+    with_columns: str | Sequence[str] | None = None,
+    recipe: "str | Recipe" = "default",
+    blocks: str | Sequence[str] | None = None,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+    device: str | None = None,
+    output: PathLike | None = None,
+) -> "Model":
+    """Pre-train on the posts, fit a predictor of `target`, and score it on rows that were held out.
+
+    `target` is a column's name or role, or the values themselves. `corpus` adds unlabelled posts to the pre-training.
+    `embeddings` take its place, or, beside a corpus, are where it starts. `test` holds the rows to score on, and
+    `with_columns` names other columns to use as features. With `output`, the model and its report are saved there.
+    """
+    require("train")
+    from emojigraph.models import model
+    from emojigraph.models.settings import BUILT_IN, Settings
+    from emojigraph.models.targets import choose_target
+    from emojigraph.pretraining.embeddings import as_embeddings
+    from emojigraph.pretraining.recipes import recipe_named
+
+    given = None if embeddings is None else as_embeddings(embeddings)
+    destination = _destination(output, model.KIND)
+    table = table_of(posts, text, encoding)
+    if isinstance(target, int):
+        target = str(target)
+    elif not isinstance(target, str | None):
+        table, target = table.with_column(as_column("target", target)), "target"
+    choose_target(table, target, task)  # a mistyped target should not wait for torch to load
+    settings = Settings(
+        target,
+        task,
+        names_in(blocks) or (),
+        tuple(dict.fromkeys(table.role_of(name) or name for name in names_in(with_columns) or ())),
+        recipe_named(recipe, seed=seed),
+        as_lexicon(lexicon, given.lexicon if given else None),
+        seed,
+        device,
+        text,
+        preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
+        backbone,
+        frozen,
+        emoji_tokens,
+        ranker,
+        tune,
+        replies=table.has_replies,
+    )
+    if settings.preset == "accurate":
+        require("tagger" if backbone == BUILT_IN else "transformers")
+    others = other_tables([corpus, test], text, encoding)
+
+    from emojigraph import pipeline
+
+    return pipeline.train(table, settings, others[0], others[1], given, destination)
+
+
+def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
+    """Give a Hugging Face tokenizer and model a token for every emoji and code, in place, and return the new tokens."""
+    require("transformers")
+    from emojigraph.pretraining import emoji_tokens
+    from emojigraph.pretraining.embeddings import as_embeddings
+
+    return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
+
+
+def _corpus(posts: Source, text: str | None, encoding: str | None, lexicon: LexiconSource) -> "Terms":
+    """The posts' terms. Files are read a batch at a time, and their text is not kept."""
+    from emojigraph.tables.streams import from_files
+    from emojigraph.text.normalising import terms_in
+
+    paths = paths_in(posts)
+    tables = from_files(paths, text, encoding) if paths else table_of(posts, text, encoding).batches()
+    terms = terms_in((table.texts for table in tables), as_lexicon(lexicon))
+    if not len(terms.ids):
+        raise InputError("The posts have no text to learn from. Name their column with --text.")
+    return terms
+
+
+def _destination(output: PathLike | None, kind: str) -> Path | None:
+    """Checked before the work starts, so that an hour's run cannot end in a refusal."""
+    return None if output is None else check_destination(output, kind)

@@ -1,0 +1,101 @@
+"""Calls that write a page: a paper's comparison, and the report on posts with no labels."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import polars as pl
+
+from emojigraph.api.arguments import names_in, other_tables, table_of
+from emojigraph.errors import InputError, require
+from emojigraph.progress import log
+from emojigraph.storage.files import PathLike
+from emojigraph.storage.folder import SHIPPED
+from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
+from emojigraph.tables.sources import Source
+
+if TYPE_CHECKING:
+    pass
+
+
+def study(
+    name: str,
+    posts: Source,
+    target: str | Sequence[str] | None = None,
+    *,
+    output: PathLike,
+    task: str | None = None,
+    runs: int = 5,
+    labels: str | int | Sequence[int | str] = "all",
+    backbone: str | Sequence[str] | None = None,
+    frozen: bool = False,
+    corpus: Source | None = None,
+    test: Source | None = None,
+    vectors: PathLike | None = None,
+    recipe: str = "paper",
+    steps: int | None = None,
+    tune: int = 0,
+    metric: str | None = None,
+    reference: str | None = None,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+    seed: int = 0,
+    device: str | None = None,
+) -> pl.DataFrame:
+    """Run a paper's comparison, write `results.csv` and `report.html` in `output`, and return the table.
+
+    Finished runs are kept there too, so an interrupted study goes on when it is called again.
+    """
+    require("studies")
+    from emojigraph.models.dataset import prepare
+    from emojigraph.models.settings import BUILT_IN, Settings
+    from emojigraph.reports.study import render
+    from emojigraph.storage import files
+    from emojigraph.studies.study import cautions, conduct
+    from emojigraph.studies.variants import Options, label_counts
+    from emojigraph.tables.results import write
+
+    backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
+    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
+    folder, table = Path(output).expanduser(), table_of(posts, text, encoding)
+    results, report = (files.check_output(folder / file) for file in ("results.csv", "report.html"))
+    settings = Settings(None, task, lexicon=as_lexicon(lexicon), seed=seed, device=device, replies=table.has_replies)
+    others, targets = (
+        other_tables([corpus, test], text, encoding),
+        [target] if isinstance(target, str | None) else target,
+    )
+    sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
+    for data in sets:
+        log.info("Predicting %s, on %s held-out posts", data.target.describe(), f"{len(data.held):,}")
+        data.notes.extend(cautions(data, options))
+        for note in data.notes:
+            log.warning("%s", note)
+    outcome = conduct(sets, settings, options, folder / "runs")
+    write([outcome.table], results, mark=False)
+    files.write_text(report, render(name, outcome, table, sets[0]))
+    return outcome.table
+
+
+def report(
+    posts: Source,
+    output: PathLike | None = None,
+    *,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    encoding: str | None = None,
+) -> str:
+    """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
+    from emojigraph.models.loading import load_model
+    from emojigraph.reports.overview import render
+    from emojigraph.storage import files
+
+    if output is not None:
+        if Path(output).suffix.lower() not in (".html", ".htm"):
+            raise InputError(f"A report is a web page. End {output} with .html.")
+        files.check_output(output)
+    page = render(table_of(posts, text, encoding), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon))
+    if output is not None:
+        files.write_text(output, page)
+    return page

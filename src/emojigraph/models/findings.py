@@ -1,0 +1,76 @@
+"""What the held-out rows show of a model, for its report."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from emojigraph.arrays import Floats, Ints
+from emojigraph.models.associations import Associations, associate
+from emojigraph.models.dataset import Dataset
+from emojigraph.models.evaluation import Evaluation
+from emojigraph.models.fitting import Examples
+from emojigraph.models.metrics import Score
+from emojigraph.models.targets import Target
+
+_RARE_CLASS = 5
+_FEW_ROWS = 10
+
+
+@dataclass(frozen=True)
+class Comparison:
+    """Another way to predict the held-out rows."""
+
+    score: Score
+    gain: Score
+    """The model's score less this one's, over the same resamples."""
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What the report tells."""
+
+    data: Dataset
+    held_out: Evaluation
+    majority: Comparison
+    without_emojis: Comparison | None
+    """Always beside the feature model, since fine-tuning a second transformer would double the run."""
+    features_alone: Comparison | None
+    associations: Associations
+    notes: list[str]
+
+    @property
+    def too_few(self) -> bool:
+        """Whether so few rows were held out that no comparison means much."""
+        return self.held_out.rows < _FEW_ROWS
+
+
+def examine(data: Dataset, examples: Examples, scores: dict[str, Floats]) -> Findings:
+    """`scores` has the held-out rows' under the feature model, the same with no emojis, and any vote."""
+    answers, own = data.answers(data.scored_target, data.held), "vote" if "vote" in scores else "features"
+    shares = (examples.targets > 0).mean(0)
+    held_out = answers.evaluate(scores[own], shares.tolist(), [])
+    scores = scores | {"majority": np.tile(shares, (len(data.held), 1))}
+    draws = {name: answers.draws(values)[next(iter(held_out.metrics))] for name, values in scores.items()}
+
+    def compared(better: str, other: str) -> Comparison:
+        return Comparison(Score.of(draws[other]), Score.of(draws[better] - draws[other]))
+
+    everything = data.answers(data.target, data.own)
+    associations = associate(data.inputs.terms.take(data.own), everything.truth, everything.classes, everything.groups)
+    notes = [*data.notes, *held_out.notes, *_class_notes(data.target, everything.truth.sum(0))]
+    if untaught := [name for name, share in zip(answers.classes, examples.targets.sum(0), strict=False) if not share]:
+        notes.append(f"Only held-out rows have {', '.join(untaught[:8])}, so the scored model could not learn that.")
+    plain = compared("features", "plain") if "plain" in scores else None
+    features = compared(own, "features") if own == "vote" else None
+    return Findings(data, held_out, compared(own, "majority"), plain, features, associations, notes)
+
+
+def _class_notes(target: Target, counts: Ints) -> list[str]:
+    notes = []
+    if rare := [f"{name} ({count})" for name, count in zip(target.classes, counts, strict=True) if count < _RARE_CLASS]:
+        notes.append(
+            f"These classes have too few rows to learn or score well: {', '.join(rare[:8])}{', …' * (len(rare) > 8)}."
+        )
+    if target.task == "popularity" and len(target.classes) < 3:
+        notes.append("So many rows have the same count that there are two bands, low and high, rather than three.")
+    return notes

@@ -1,0 +1,53 @@
+"""From a saved folder to a model or vectors."""
+
+from emojigraph.errors import InputError, require
+from emojigraph.models.evaluation import Evaluation
+from emojigraph.models.model import KIND, Model
+from emojigraph.models.predictor import Predictor, Scorer
+from emojigraph.models.ready import Ready
+from emojigraph.models.targets import Target
+from emojigraph.pretraining.embeddings import Embeddings, vectors_in
+from emojigraph.storage import folder
+from emojigraph.storage.files import PathLike
+from emojigraph.storage.folder import State, unpack_strings
+
+
+def _restore_predictor(state: State, device: str | None) -> Scorer:
+    if "blocks" in state.settings:
+        return Predictor.restore(state)
+    if "languages" in state.settings:
+        return Ready.restore(state)
+    require("train")
+    from emojigraph.models.accurate.vote import Vote
+
+    if "vote" in state.settings:
+        return Vote.restore(state, device)
+    require("boosting")
+    from emojigraph.models.accurate.booster import Booster
+
+    return Booster.restore(state, device)
+
+
+def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
+    """A saved model or saved vectors, from a folder or by the name of something that ships."""
+    state = folder.load(path)
+    saved = state.settings
+    if saved["kind"] != KIND:
+        return vectors_in(state)
+    return Model(
+        Target.restore(saved["target"]),
+        vectors_in(state),
+        _restore_predictor(state.part("predictor"), device),
+        saved["settings"],
+        saved["held_out"] and Evaluation.restore(saved["held_out"]),
+        unpack_strings(state.arrays["report"])[0],
+        tuple(saved["emojis"]),
+        saved["card"],
+    )
+
+
+def load_model(path: PathLike, device: str | None = None) -> Model:
+    model = load(path, device)
+    if not isinstance(model, Model):
+        raise InputError(f"{path} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {path}")
+    return model

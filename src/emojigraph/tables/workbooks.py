@@ -1,0 +1,99 @@
+"""Excel workbooks, in and out. One is read whole, and so is measured first."""
+
+import re
+import zipfile
+import zlib
+from collections.abc import Iterable, Iterator
+from io import BytesIO
+from itertools import count
+from tempfile import TemporaryDirectory
+from typing import IO, Any
+
+import numpy as np
+import polars as pl
+
+from emojigraph.errors import InputError
+from emojigraph.tables.decoding import check_unpacked
+from emojigraph.tables.grid import from_grid
+from emojigraph.tables.notes import Notes
+from emojigraph.tables.sheet import Sheet
+
+_FILLED_CELL = r"<(?:\w+:)?c [^>]*[^/>]>(?:\s*<(?:\w+:)?v>\s*[0-9]+)?"
+_SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ >/]")
+_SPARE_CELLS, _EMPTY_PER_FILLED = 3_000_000, 50
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+
+
+def from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
+    import fastexcel
+
+    try:
+        if data.startswith(b"PK"):
+            _check_size(data, source)
+        book = fastexcel.read_excel(data)
+        pages = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names}
+    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, fastexcel.FastExcelError):
+        raise InputError(f"{source} is cut off, locked, or not an Excel workbook. Save it again as .xlsx.") from None
+    filled = {name: page for name, page in pages.items() if page.height}
+    if not filled:
+        raise InputError(f"{source} is empty.")
+    name = max(filled, key=lambda name: filled[name].height)
+    if others := [other for other in filled if other != name]:
+        notes.add(f'Read the sheet "{name}", which has the most rows, and not: {", ".join(others)}.')
+    return from_grid([filled[name].fill_null("")], source, notes)
+
+
+def _check_size(data: bytes, source: str) -> None:
+    """A small file can be huge once read: by its packing, by one long text in many cells, or by one far cell."""
+    with zipfile.ZipFile(BytesIO(data)) as archive:
+        check_unpacked(size := sum(member.file_size for member in archive.infolist()), len(data), source)
+        shared = b"".join(archive.read(name) for name in archive.namelist() if "sharedstrings" in name.lower())
+        lengths = np.diff(
+            [*(found.start() for found in _SHARED_TEXT.finditer(shared)), len(shared)], append=len(shared)
+        )
+        for name in archive.namelist():
+            cells = pl.Series([archive.read(name).decode(errors="replace")]).str.extract_all(_FILLED_CELL)[0]
+            texts = cells.str.extract(r""" t=["']s["'].*v>\s*([0-9]{1,9})""").drop_nulls().cast(pl.Int64)
+            check_unpacked(size := size + int(lengths.take(texts.to_numpy(), mode="clip").sum()), len(data), source)
+            places = cells.str.extract(r""" r=["']([A-Za-z]{1,9}[0-9]{1,15})""").drop_nulls().str.to_uppercase()
+            column = max(places.str.strip_chars_end("0123456789").unique(), key=lambda c: (len(c), c), default="")
+            width = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(column)))
+            height = places.str.extract("([0-9]+)").cast(pl.Int64).to_numpy().max(initial=0)
+            if width * int(height) > _SPARE_CELLS + _EMPTY_PER_FILLED * len(places):
+                raise InputError(
+                    f"{source} has cells as far out as column {column} and row {height:,}, with little between. "
+                    "Delete the stray ones."
+                )
+
+
+def write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes]) -> None:
+    import xlsxwriter
+
+    options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
+    with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
+        book = xlsxwriter.Workbook(packed := BytesIO(), options | {"use_zip64": True, "tmpdir": scratch})
+        _fill(book.add_worksheet(), frames, height)
+        try:
+            book.close()
+        except xlsxwriter.exceptions.FileCreateError as error:
+            raise error.args[0] from None
+    file.write(packed.getbuffer())
+
+
+def _fill(sheet: Any, frames: Iterable[pl.DataFrame], height: int) -> None:
+    sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
+    sheet.freeze_panes(1, 0)
+    numbers = count(1)
+    for part, frame in enumerate(frames):
+        # Excel keeps 15 digits of a number, which would change a long id.
+        long_ids = [c.name for c in frame if c.dtype.is_integer() and (c.cast(pl.Float64).abs() >= 1e15).any()]
+        too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
+        if too_long or height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+            raise InputError(
+                f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
+                "Write .csv or .parquet instead."
+            )
+        if not part:
+            sheet.write_row(0, 0, frame.columns)
+        for row in frame.with_columns(pl.col(long_ids).cast(pl.String)).iter_rows():
+            sheet.write_row(next(numbers), 0, row)
