@@ -5,7 +5,7 @@ import sys
 import numpy as np
 import polars as pl
 import pytest
-from samples import EXAMPLES, SAMPLE
+from samples import EXAMPLES, QUICK, SAMPLE
 
 import emojigraph as eg
 from emojigraph import errors
@@ -44,7 +44,16 @@ def test_a_pipe_gets_what_the_library_gives(run, name):
 def test_a_terminal_gets_a_table(run, saved, monkeypatch):
     monkeypatch.setattr(sys.stdout, "isatty", lambda: True)
     shown = run("predict", saved, stdin="[bold]great\x1b[2J 😍".encode()).out
-    assert "probability" in shown and "[bold]great" in shown and "\x1b[2J" not in shown
+    assert "negative" in shown and "[bold]great" in shown and "\x1b[2J" not in shown
+
+
+def test_a_model_that_reads_titles_says_when_it_finds_none(run, tmp_path):
+    eg.train(
+        pl.read_csv(SAMPLE).with_columns(title="author").drop("author"), "likes", recipe=QUICK, output=tmp_path / "m"
+    )
+    for name in ("headline_b", "标题"):
+        pl.DataFrame({name: ["a title"], "text": ["a day"]}).write_csv(tmp_path / "a.csv")
+        assert ('name that column "title"' in run("predict", tmp_path / "m", tmp_path / "a.csv").err) == name.isascii()
 
 
 def test_results_stand_beside_the_inputs_columns(run, saved, tmp_path):

@@ -94,7 +94,7 @@ def test_a_long_post_is_counted_as_truncated_and_keeps_its_emojis(bert, caplog):
         Inputs(terms_of(texts, Lexicon()), texts=texts)
     )
     assert len(rows[0]) == 78 and tokenizer.convert_ids_to_tokens(rows[0][-3:]) == ["😭", "🎉", "[SEP]"]
-    assert "Truncated 1 of these 2 posts" in caplog.text
+    assert "Truncated 1 of these 2 texts" in caplog.text
 
 
 def test_a_frozen_backbone_encodes_each_text_once(tmp_path, monkeypatch):

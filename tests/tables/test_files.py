@@ -126,6 +126,7 @@ def test_skipped_rows_are_named_and_the_others_keep_their_numbers(tmp_path, run)
             ["what a lovely day", "this is awful"],
         ),
         ("raw.tsv", 'text\tlabel\n"Hi she said\ta\nthat is 5"\tb\n', ['"Hi she said', 'that is 5"']),
+        ("raw.tsv", 'id\ttext\n1\t"Hi"\n2\tsay "hi" ok\n3\t"hi" ok\n', ['"Hi"', 'say "hi" ok', '"hi" ok']),
         ("spaced.csv", 'id, text\n1, "a, b"\n2, c\n', ["a, b", "c"]),
         ("cut.jsonl", '{"text": "a \\ud83c"}\n{"text": null}\n{"text": 7}', ["a \ufffd", "", "7"]),
         ("strings.json", '["a", "b"]', ["a", "b"]),

@@ -96,6 +96,23 @@ def test_a_field_that_comes_late_is_read_and_written(tmp_path, run, small_blocks
     assert expected[300] > expected[299] + 0.1
 
 
+def test_results_never_land_in_a_column_that_the_input_gains_late(tmp_path, run, small_blocks):
+    rows = [{"text": "I love this 😍"}] * 200 + [{"text": "I hate this 🤬", "label": "mine"}]
+    (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    assert run("predict", "sentiment", tmp_path / "a.jsonl", "-o", tmp_path / "out.csv").status == 0
+    written = pl.read_csv(tmp_path / "out.csv", infer_schema=False)
+    assert written.columns[:3] == ["text", "label", "predicted_label"]
+    assert written["label"].to_list() == [None] * 200 + ["mine"]
+    assert written["predicted_label"].to_list() == ["positive"] * 200 + ["negative"]
+
+
+@pytest.mark.parametrize("place", range(100, 200, 9))
+def test_stray_quotes_in_a_large_tsv_join_no_rows(tmp_path, small_blocks, place):
+    texts = [{place: '"open quote', place + 5: 'six foot 2"'}.get(i, "a good day") for i in range(400)]
+    (tmp_path / "a.tsv").write_text("id\ttext\n" + "".join(f"{i}\t{text}\n" for i, text in enumerate(texts)))
+    assert eg.read(tmp_path / "a.tsv")["text"].to_list() == texts
+
+
 def test_skipped_rows_are_told_once_for_the_whole_file(tmp_path, run, small_blocks):
     (tmp_path / "a.csv").write_text("text,likes\n" + ("a fine day,1\n" * 199 + ",\n") * 7 + "the end,2\n")
     assert run("tokenize", tmp_path / "a.csv").err.endswith(": Skipped 7 rows (200, 400, 600, 800, 1000, …): empty.\n")

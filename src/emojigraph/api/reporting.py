@@ -73,7 +73,7 @@ def study(
         for note in data.notes:
             log.warning("%s", note)
     outcome = conduct(sets, settings, options, folder / "runs")
-    write([outcome.table], results, mark=False)
+    write(outcome.table, results, mark=False)
     files.write_text(report, render(name, outcome, table, sets[0]))
     return outcome.table
 

@@ -29,6 +29,8 @@ if TYPE_CHECKING:
     from emojigraph.models.model import Model
     from emojigraph.tables.table import Table
 
+_SHOWN_CLASSES = 4
+
 Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
 
 
@@ -51,32 +53,36 @@ def predict(
     if output:
         results.check_results_path(output)
     whole = bool(model.settings["columns"])
-    tables = _noting_empty(stream_from(files, text or model.text_column, encoding, whole=whole))
+    tables = _noting_gaps(model, stream_from(files, text or model.text_column, encoding, whole=whole))
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top)
     with on_ray(ray):
         if output:
-            results.write(mapped(partial(_frame, model, top, output), tables, model.is_linear), output)
+            batches = mapped(partial(_frames, model, top), tables, model.is_linear)
+            results.write_beside(batches, output, partial(results.with_predictions, destination=output))
         else:
             print_encoded(mapped(partial(_lines, model, top), tables, model.is_linear))
 
 
-def _noting_empty(tables: Iterable["Table"]) -> Iterator["Table"]:
+def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]:
     from emojigraph.tables.notes import Notes
 
     notes = Notes()
     for table in tables:
         empty = table.rows.filter(table.texts.str.strip_chars() == "").to_list()
         notes.rows(empty, "There is no text in ", ", so the result there is only a guess.")
+        for role, saved in (("title", "titles"), ("reply", "replies")):
+            if model.settings.get(saved) and role not in table.roles and table.original.width > 1:
+                notes.add(
+                    f'The model also reads a post\'s {role}. If {table.source} has one, name that column "{role}".'
+                )
         yield table
     for note in notes:
         log.warning("%s", note)
 
 
-def _frame(model: "Model", top: int, output: str, table: "Table") -> "pl.DataFrame":
-    from emojigraph.tables.results import with_predictions
-
-    return with_predictions(table.original, model.predict_frame(table, top), output)
+def _frames(model: "Model", top: int, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+    return table.original, model.predict_frame(table, top)
 
 
 def _lines(model: "Model", top: int, table: "Table") -> bytes:
@@ -87,8 +93,14 @@ def _show(model: "Model", tables: list["Table"], total: int, top: int) -> None:
     from emojigraph.tables.notes import name_rows
 
     rows = [row for table in tables for row in zip(table.rows, model.predict(table, top), table.texts, strict=True)]
-    cells = ((row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows)
-    print_table(["row", "label", "probability", "text"], cells, total)
+    if model.target.ranked or len(model.classes) > _SHOWN_CLASSES:
+        cells = (
+            (row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows
+        )
+        print_table(["row", "label", "probability", "text"], cells, total)
+    else:
+        every = ((row, p.label, *p.probabilities.values(), post) for row, p, post in rows)
+        print_table(["row", "label", *model.classes, "text"], every, total)
     if flagged := {row: p.warning for row, p, _ in rows if "warning" in p}:
         log.warning("%s: %s", name_rows(list(flagged)).capitalize(), next(iter(flagged.values())))
 
@@ -116,7 +128,7 @@ def evaluate(
         results.check_results_path(errors)
     table = table_of([Path(file) for file in files], text or model.text_column, encoding)
     if errors:
-        results.write([model.mistakes(table, target)], errors)
+        results.write(model.mistakes(table, target), errors)
     scores = model.evaluate(table, target, top)
     for note in scores.notes:
         log.warning("%s", note)

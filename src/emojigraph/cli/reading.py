@@ -79,7 +79,7 @@ def tokenize(
         return print_table(["row", "tokens", "emojis", "hashtags", *["rewritten"] * bool(render)], cells, total)
     with on_ray(ray):
         if output:
-            results.write(mapped(job.frame, tables), output)
+            results.write_beside(mapped(job.frames, tables), output)
         else:
             print_encoded(mapped(job.lines, tables))
 
@@ -98,7 +98,5 @@ class _Tokenizing:
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)
         return posts.to_frame(rewritten=list(map(self.render, posts))) if self.render else posts.to_frame()
 
-    def frame(self, table: "Table") -> "pl.DataFrame":
-        from emojigraph.tables.results import beside
-
-        return beside(table.original, self.columns(table))
+    def frames(self, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+        return table.original, self.columns(table)

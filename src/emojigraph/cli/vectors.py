@@ -41,15 +41,16 @@ def embed(
     tables = stream_from(files, text, encoding, _BATCH_BYTES)
     with on_ray(ray):
         if output:
-            results.write(mapped(partial(_frame, vectors, output), tables), output)
+            batches = mapped(partial(_frames, vectors), tables)
+            results.write_beside(batches, output, partial(results.with_vectors, destination=output))
         else:
             print_encoded(mapped(partial(_lines, vectors), tables))
 
 
-def _frame(vectors: "Embeddings", output: str, table: "Table") -> "pl.DataFrame":
-    from emojigraph.tables.results import with_vectors
+def _frames(vectors: "Embeddings", table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+    import polars as pl
 
-    return with_vectors(table.original, vectors.embed(table), output)
+    return table.original, pl.DataFrame({"vector": vectors.embed(table)})
 
 
 def _lines(vectors: "Embeddings", table: "Table") -> bytes:

@@ -1,6 +1,6 @@
 """What each token of a post added to its prediction, for any kind of model."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -82,9 +82,9 @@ def _growing(parts: list[Part], role: str, turn: list[int], tokens: list[Token])
 
 
 def emojis_to_add(
-    post: Table, emojis: list[str], probabilities: Scoring, bands: tuple[str, ...]
+    post: Table, emojis: list[str], probabilities: Scoring, bands: tuple[str, ...], clear: Collection[str]
 ) -> list[dict[str, Any]]:
-    """The emojis whose addition most raises a draft's expected band."""
+    """The emojis whose addition most raises a draft's expected band. Training vouched for the `clear` ones."""
     text = post.parsed["text"][0]
     found = probabilities(variations(post, {"text": [text, *(f"{text} {emoji}" for emoji in emojis)]}))
     gains = (found[1:] - found[0]) @ np.arange(len(bands))
@@ -92,9 +92,11 @@ def emojis_to_add(
         {
             "emoji": emojis[i],
             "gain": float(gains[i]),
+            "clear": emojis[i] in clear,
             "probabilities": dict(zip(bands, found[i + 1].tolist(), strict=True)),
-            "note": f'Similar posts with {emojis[i]} were more often in a higher band: the chance of "{bands[-1]}" '
-            f"goes from {found[0, -1]:.1%} to {found[i + 1, -1]:.1%}. This is an association, not a cause.",
+            "note": f"The model links {emojis[i]} with a higher band ({gains[i]:+.2f} bands): the chance of "
+            f'"{bands[-1]}" goes from {found[0, -1]:.1%} to {found[i + 1, -1]:.1%}. This is an association, not a cause'
+            + ("." if emojis[i] in clear else ", and in the training posts it could be chance."),
         }
         for i in np.argsort(-gains, kind="stable")[:_SUGGESTIONS]
         if gains[i] > 0

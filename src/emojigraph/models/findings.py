@@ -39,6 +39,12 @@ class Findings:
     notes: list[str]
 
     @property
+    def popular_emojis(self) -> list[str]:
+        """Those that clearly go with the top band, where the target is popularity."""
+        found = self.associations.by_class["high"] if self.data.target.task == "popularity" else []
+        return [one.emoji for one in found if one.clear]
+
+    @property
     def too_few(self) -> bool:
         """Whether so few rows were held out that no comparison means much."""
         return self.held_out.rows < _FEW_ROWS

@@ -133,7 +133,9 @@ class Model:
         )
         result["without_emojis"] = self.predict(variations(table, plain))[0]
         if self.target.task == "popularity":
-            result["emojis_to_add"] = emojis_to_add(table, list(self.emojis), self.probabilities, self.classes)
+            result["emojis_to_add"] = emojis_to_add(
+                table, list(self.emojis), self.probabilities, self.classes, self.settings.get("clear_emojis", ())
+            )
         return result
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
@@ -153,7 +155,9 @@ class Model:
             notes.append(f"The model never saw these labels, so they count as mistakes: {', '.join(unknown[:10])}.")
         inputs = self._inputs(table)
         if seen := int(self.embeddings.have_seen(inputs.terms).sum()):
-            notes.append(f"The model learned from at least {seen:,} of these posts, which flatters its score.")
+            notes.append(
+                f"The model has seen at least {seen:,} of these posts. Any that it saw with a label flatter its score."
+            )
         groups = Groups.of(inputs.terms.fingerprints(), table.authors)
         answers = Answers(truth, classes, groups, self.target.ranked, top)
         return answers.evaluate(self.scored(table).logits, self.target.shares, notes)

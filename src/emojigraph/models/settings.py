@@ -38,6 +38,7 @@ class Settings:
     """How many settings of LightGBM to try."""
     replies: bool = False
     """Whether the posts have replies."""
+    titles: bool = False
 
     def __post_init__(self) -> None:
         if self.preset not in PRESET_BLOCKS:

@@ -55,7 +55,7 @@ def fit_and_score(
             predictor = fit(everything, vectors, blocks, choice)
     if learner:
         learner.checkpoint.remove()
-    saved = settings.to_dict() | {"chosen": asdict(choice)}
+    saved = settings.to_dict() | {"chosen": asdict(choice), "clear_emojis": findings.popular_emojis}
     return Model(target, vectors, predictor, saved, findings.held_out, emojis=findings.associations.well_used), findings
 
 

@@ -21,6 +21,7 @@ from emojigraph.pretraining.objectives import Queue, binary_link_loss, contrasti
 from emojigraph.pretraining.recipes import Recipe
 
 _HELD_OUT_SHARE, _HELD_OUT_MOST = 0.03, 2000
+_TELLING_LINKS = 10
 _NO_WORD = -2
 
 
@@ -164,7 +165,7 @@ class Trainer(nn.Module):
         """For each edge type, the chance that a held-out link outscores a random non-link from the same source."""
         scores = {}
         for kind, edges in self.held_out.items():
-            if not len(edges.sources):
+            if len(edges.sources) < _TELLING_LINKS:
                 continue
             sources, targets = (torch.from_numpy(end).to(self.device).long() for end in edges[:2])
             batch = self._link_batch(kind, sources, targets, with_random=True)

@@ -38,7 +38,7 @@ def tell(findings: Findings) -> None:
     guess = "Ranking by frequency" if findings.data.target.ranked else "A majority guess"
     log.info("%s scores %.3f. %s", guess, findings.majority.score.value, emoji_verdict(findings))
     if findings.data.target.task == "popularity":
-        clear = " ".join(found.emoji for found in findings.associations.by_class["high"] if found.clear)
+        clear = " ".join(findings.popular_emojis)
         log.info('Emojis that clearly go with "high", as an association and not a cause: %s', clear or "none")
 
 

@@ -1,7 +1,6 @@
 """Load the models, take the port, and serve until told to stop."""
 
 import ipaddress
-import signal
 import socket
 from contextlib import suppress
 
@@ -46,7 +45,6 @@ def run(names: list[str], host: str, port: int, device: str | None) -> None:
         log.warning("Anyone who can reach this address can use the models: there is no password.")
     log.info("Serving %s at http://%s:%d/ until Ctrl-C", ", ".join(models), shown, port)
     config = uvicorn.Config(app, log_level="warning", access_log=False, timeout_graceful_shutdown=_GRACE, ws="none")
-    # Once it has shut down, uvicorn raises the signal again, which would make a clean stop look like a crash.
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    # Once it has shut down, uvicorn raises the signal again, which would make a clean stop look like an interrupt.
     with suppress(KeyboardInterrupt):
         uvicorn.Server(config).run([listener])

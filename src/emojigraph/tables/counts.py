@@ -45,6 +45,8 @@ def parse_numbers(column: pl.Series, whole: bool = False) -> pl.Series:
 
 def _parse(cells: pl.Series, whole: bool) -> pl.Series:
     cells = cells.str.replace(r"\p{No}", "?")  # or a footnote's ² would become a digit
+    if whole:  # in place of a zero, Xiaohongshu and Weibo show the button's name
+        cells = cells.str.replace(r"^\s*(点赞|赞|转发|评论|收藏|分享)\s*$", "0")
     found = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase().str.extract_groups(_COUNT).struct.unnest()
     digits, unit = found["1"].str.replace_all("['’ ]", ""), found["2"].fill_null("")
     plain = digits.filter(unit == "")

@@ -111,6 +111,8 @@ def _regular(text: str, separator: str, width: int, is_last: bool) -> tuple[pl.D
     if not strict or len(text) - len(strict) > (0 if is_last else _ROWS_TO_JUDGE // 10):
         return None
     cells = pl.read_csv(strict.encode(), has_header=False, separator=separator, infer_schema=False)
+    if separator == "\t" and cells.height != strict.count("\n"):  # perhaps two stray quotes, which `_parse` can tell
+        return None
     return cells.fill_null(""), text[len(strict) :]
 
 
@@ -137,4 +139,7 @@ def _unquoted(lines: list[str], separator: str) -> list[Row]:
     rows = [line.removesuffix("\n").split(separator) if line != "\n" else [] for line in lines]
     if len({len(row) for row in rows if row}) > 1:
         return []
+    quoted = Counter(bool(_QUOTED.fullmatch(cell)) for row in rows for cell in row if '"' in cell)
+    if separator == "\t" and quoted[False] > quoted[True]:  # then the quotes around a whole post are its own too
+        return [*rows]
     return [[q[1].replace('""', '"') if (q := _QUOTED.fullmatch(cell)) else cell for cell in row] for row in rows]

@@ -68,4 +68,4 @@ def _cause(error: json.JSONDecodeError) -> str:
         return "is cut off"
     if rest[0] in "]}" and error.doc[: error.pos].rstrip().endswith(","):
         return "has a comma after the last item"
-    return f'has "{rest[:20].splitlines()[0]}" where JSON cannot'
+    return f'has "{rest[:20].splitlines()[0]}", which JSON does not allow there'

@@ -1,6 +1,6 @@
 """Results as files that Excel and pandas open, with every post still text."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import chain
@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 from polars.io.plugins import register_io_source
 
-from emojigraph.arrays import Floats
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike, check_output, output
 from emojigraph.tables.sheet import Columns, as_text, marking_last
 from emojigraph.tables.workbooks import write_workbook
 
 _FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
+_RESULTS = "\ufdd0results"  # no text holds that character, so no column has this name
 _ROW_GROUP = 30_000
 
 
@@ -39,10 +39,22 @@ def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return original.hstack(results.rename(free).get_columns())
 
 
-def write(frames: Iterable[pl.DataFrame], destination: PathLike, mark: bool = True) -> None:
-    """Write one frame or more as one table. `mark` starts a CSV file with the sign by which Excel knows UTF-8."""
-    with output(destination) as path, _agreeing(frames, path.parent) as (parts, height), path.open("wb") as file:
-        _encode(parts, height, Path(destination).suffix.lower(), file, mark)
+def write(frame: pl.DataFrame, destination: PathLike, mark: bool = True) -> None:
+    """`mark` starts a CSV file with the byte-order mark by which Excel knows that it is UTF-8."""
+    with output(destination) as path, path.open("wb") as file:
+        _encode(iter([frame]), frame.height, Path(destination).suffix.lower(), file, mark)
+
+
+def write_beside(
+    batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]],
+    destination: PathLike,
+    join: Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame] = beside,
+) -> None:
+    """Write one or more batches of the input and its results. They are joined once all the input's names are known."""
+    packed = (results.to_struct(_RESULTS).to_frame().hstack(original.get_columns()) for original, results in batches)
+    with output(destination) as path, _agreeing(packed, path.parent) as (frames, height), path.open("wb") as file:
+        joined = (join(frame.drop(_RESULTS), frame[_RESULTS].struct.unnest()) for frame in frames)
+        _encode(joined, height, Path(destination).suffix.lower(), file, mark=True)
 
 
 def to_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
@@ -101,12 +113,13 @@ def with_predictions(original: pl.DataFrame, predictions: pl.DataFrame, destinat
     return beside(kept, predictions.select(c.name for c in predictions if c.name == "warning" and c.count()))
 
 
-def with_vectors(original: pl.DataFrame, vectors: Floats, destination: PathLike) -> pl.DataFrame:
+def with_vectors(original: pl.DataFrame, vectors: pl.DataFrame, destination: PathLike) -> pl.DataFrame:
     """The input's columns and a `vector`, which a spreadsheet gets as a column per number, and .npy alone."""
-    suffix, column = Path(destination).suffix.lower(), pl.DataFrame({"vector": vectors})
+    suffix = Path(destination).suffix.lower()
     if suffix in (".csv", ".tsv", ".xlsx"):
-        column = pl.DataFrame(vectors, [f"vector_{i}" for i in range(vectors.shape[1])], orient="row")
-    return column if suffix == ".npy" else beside(original, column)
+        numbers = vectors["vector"].to_numpy()
+        vectors = pl.DataFrame(numbers, [f"vector_{i}" for i in range(numbers.shape[1])], orient="row")
+    return vectors if suffix == ".npy" else beside(original, vectors)
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:

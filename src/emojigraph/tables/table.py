@@ -110,7 +110,7 @@ def from_sheet(
 ) -> Table:
     """`known` holds the roles that earlier sheets of the file gave. With `wanted`, other roles are left unparsed."""
     frame, roles = sheet.frame, assign(sheet.frame, source, text, known)
-    if text is None and not known and (rivals := rival_texts(frame, roles)):
+    if text is None and (not known or frame[roles["text"]].has_nulls()) and (rivals := rival_texts(frame, roles)):
         notes.add(f'Read the posts from "{roles["text"]}". If they are in "{rivals[0]}", say so with --text.')
     columns = []
     for role, name in roles.items():
