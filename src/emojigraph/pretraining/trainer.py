@@ -21,7 +21,7 @@ from emojigraph.pretraining.objectives import Queue, binary_link_loss, contrasti
 from emojigraph.pretraining.recipes import Recipe
 
 _HELD_OUT_SHARE, _HELD_OUT_MOST = 0.03, 2000
-_TELLING_LINKS = 10
+_TELLING_LINKS = 5
 _NO_WORD = -2
 
 
