@@ -4,6 +4,7 @@ import gzip
 import io
 import json
 import os
+import re
 import subprocess
 import sys
 import time
@@ -12,6 +13,8 @@ import zipfile
 import openpyxl
 import pytest
 from samples import SAMPLE
+
+import emojigraph as eg
 
 COMMAND = [sys.executable, "-m", "emojigraph"]
 linux_only = pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux's")
@@ -92,11 +95,14 @@ def test_a_killed_run_leaves_no_file(tmp_path):
 
 def test_a_console_and_a_locale_without_utf8_change_nothing(tmp_path):
     plain = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "PYTHONIOENCODING": "cp1252"}
-    strict = [sys.executable, "-X", "warn_default_encoding", "-W", "error::EncodingWarning", "-m", "emojigraph"]
+    strict = [sys.executable, "-X", "warn_default_encoding", "-m", "emojigraph"]
     (tmp_path / "笔记.csv").write_text("别的,正文\n一,好吃😍\n", "utf-8")
 
     def printed(*arguments):
-        return json.loads(subprocess.check_output([*strict, *arguments], env=os.environ | plain) or "null")
+        done = subprocess.run([*strict, *arguments], env=os.environ | plain, capture_output=True, check=True)
+        warned = re.findall(r"^(.*):\d+: EncodingWarning", done.stderr.decode(), re.M)
+        assert not [path for path in warned if path.startswith(eg.__path__[0])]
+        return json.loads(done.stdout or "null")
 
     assert printed("tokenize", tmp_path / "笔记.csv", "--text", "正文")["emojis"] == ["😍"]
     assert printed("explain", "sentiment", "好吃😍")["contributions"][-1]["text"] == "😍"
