@@ -69,7 +69,7 @@ def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]
 
     notes = Notes()
     for table in tables:
-        empty = table.rows.filter(table.texts.str.strip_chars() == "").to_list()
+        empty = [table.rows[i] for i, post in enumerate(table.texts.to_list()) if not post or post.isspace()]
         notes.rows(empty, "There is no text in ", ", so the result there is only a guess.")
         for role, saved in (("title", "titles"), ("reply", "replies")):
             if model.settings.get(saved) and role not in table.roles and table.original.width > 1:

@@ -16,6 +16,7 @@ from emojigraph.models.predictor import softmax
 from emojigraph.models.targets import Target
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
+_FEW_ROWS = 100
 
 
 class Prediction(dict[str, Any]):
@@ -95,6 +96,9 @@ class Scored:
 
     def json_lines(self, top: int, rows: pl.Series) -> bytes:
         """`records` as JSON, each with its row's number. Each class is encoded once, and polars writes the rest."""
+        if len(rows) < _FEW_ROWS:  # waking polars' writer would take a tenth of a cold start's memory
+            numbered = ({"row": row} | result for row, result in zip(rows, self.records(top), strict=True))
+            return "".join(f"{_encode(result)}\n" for result in numbered).encode()
         probabilities, names = self.probabilities, pl.Series(map(_encode, self.target.classes))
         parts: list[str | pl.Series] = ['{"row": ', rows, ', "label": ', names.gather(probabilities.argmax(1))]
         for i, (name, column) in enumerate(zip(names, probabilities.T, strict=True)):

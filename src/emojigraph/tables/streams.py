@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from io import BufferedIOBase
+from itertools import chain
 
 import polars as pl
 
@@ -13,7 +14,8 @@ from emojigraph.tables import decoding, formats
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.roles import TEXT_ROLES
 from emojigraph.tables.sheet import Sheet
-from emojigraph.tables.table import Table, from_sheet, lined_up
+from emojigraph.tables.table import Table, check_lengths, from_sheet, lined_up
+from emojigraph.text.scanner import as_series
 
 
 def from_files(paths: Sequence[PathLike], text: str | None, encoding: str | None) -> Iterator[Table]:
@@ -34,9 +36,10 @@ def _from_file(path: PathLike, text: str | None, encoding: str | None) -> Iterat
 def from_lines(file: BufferedIOBase, source: str, encoding: str | None) -> Iterator[Table]:
     """A post a line. With no lines at all, there is one table with no rows."""
     sheets = formats.from_lines(decoding.decoded(decoding.blocks_of(file), source, encoding), source)
-    tables = _tables(sheets, source, "text", Notes())
-    yield next(tables, None) or from_sheet(Sheet.of(pl.DataFrame(schema={"text": pl.String})), source, "text", Notes())
-    yield from tables
+    first = next(sheets, None) or Sheet.of(as_series([]).to_frame())
+    for sheet in chain(iter([first]), sheets):
+        check_lengths(sheet.frame.to_series(), sheet.rows, source)
+        yield Table(source, sheet.frame, sheet.frame, {"text": "text"}, sheet.rows, [])
 
 
 def _tables(sheets: Iterable[Sheet], source: str, text: str | None, notes: Notes) -> Iterator[Table]:

@@ -131,10 +131,14 @@ def from_sheet(
     texts = table.texts
     garbled = sheet.rows.filter(texts.str.contains("ðŸ", literal=True)).to_list()
     notes.rows(garbled, 'Emojis look garbled ("ðŸ˜‚") in ', ". Export the file again as UTF-8.")
-    if over := too_long(texts):
-        where = name_rows(sheet.rows.gather(over).to_list())
-        raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+    check_lengths(texts, sheet.rows, source)
     return replace(table, notes=list(notes))
+
+
+def check_lengths(texts: pl.Series, rows: pl.Series, source: str) -> None:
+    if over := too_long(texts):
+        where = name_rows(rows.gather(over).to_list())
+        raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
 
 
 def _parse(role: str, cells: pl.Series) -> pl.Series:
