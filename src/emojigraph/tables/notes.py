@@ -1,6 +1,7 @@
 """What a reader skipped or guessed, told once for a whole file however many parts it is read in."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
 _NAMED = 5  # rows
@@ -16,28 +17,31 @@ def name_rows(rows: Sequence[int], count: int | None = None) -> str:
 
 @dataclass
 class _Note:
-    tell: Callable[[str], str]
     count: int = 0
     rows: list[int] = field(default_factory=list)
 
 
 class Notes:
-    def __init__(self) -> None:
-        self._notes: dict[str, _Note] = {}
+    """Each is a sentence, kept as its words before and after any count."""
 
-    def add(self, text: str, topic: str = "") -> None:
-        self._notes.setdefault(topic or text, _Note(lambda _: text))
+    def __init__(self) -> None:
+        self._notes: defaultdict[tuple[str, str], _Note] = defaultdict(_Note)
+
+    def add(self, text: str) -> None:
+        self._notes.setdefault((text, ""), _Note())
 
     def count(self, amount: int, before: str, after: str) -> None:
         """A sentence with the total in it."""
         if amount:
-            self._notes.setdefault(before + after, _Note(lambda total: before + total + after)).count += amount
+            self._notes[before, after].count += amount
 
-    def rows(self, rows: Sequence[int], before: str, after: str, topic: str = "") -> None:
-        """A sentence that names the rows. Of those on one `topic`, the first one's wording is kept."""
+    def rows(self, rows: Sequence[int], before: str, after: str) -> None:
+        """A sentence that names the rows."""
         if len(rows):
-            note = self._notes.setdefault(topic or before + after, _Note(lambda named: before + named + after))
+            note = self._notes[before, after]
             note.count, note.rows = note.count + len(rows), [*note.rows, *rows[:_NAMED]][:_NAMED]
 
     def __iter__(self) -> Iterator[str]:
-        return (n.tell(name_rows(n.rows, n.count) if n.rows else f"{n.count:,}") for n in self._notes.values())
+        for (before, after), note in self._notes.items():
+            counted = name_rows(note.rows, note.count) if note.rows else f"{note.count:,}"
+            yield before + counted + after if note.count else before

@@ -142,4 +142,4 @@ def hash_of(name: str) -> int:
 
 
 def hashes_of(names: list[str]) -> Ints:
-    return np.fromiter(map(zlib.crc32, map(str.encode, names)), np.uint32, len(names))
+    return np.fromiter(map(hash_of, names), np.uint32, len(names))
