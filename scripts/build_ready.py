@@ -82,13 +82,13 @@ def trained(name, posts, target, blocks, most_features, choice=None, negation=No
         else replace(target, shares=tuple(target.truth(values)[0].mean(0).tolist()))
     )
     truth = target.truth(values)[0].astype(np.float32)
-    examples = Examples(
-        inputs, truth / truth.sum(1, keepdims=True), Groups.of(terms.fingerprints(), None), target.ranked
-    )
+    examples = Examples(inputs, truth / truth.sum(1, keepdims=True), Groups.of(Inputs(terms), None), target.ranked)
     examples = replace(examples, emojis=target.classes if target.task == "emoji" else ())
-    predictor = fit(examples, BASE, blocks, choice or choose(examples, BASE, blocks, 0))
+    choice = choice or choose(examples, BASE, blocks, 0)
+    predictor = fit(examples, BASE, blocks, choice)
+    calibration = tuple(choice.biases(examples)[1].tolist()) if choice.intercepts else ()
     ready = Ready(predictor, Languages(tuple(CARDS[name]["languages"]), english_words()), negation, characters)
-    return Model(target, BASE, ready, Settings(target.column, target.task, blocks).to_dict())
+    return Model(target, BASE, ready, Settings(target.column, target.task, blocks).to_dict(), calibration=calibration)
 
 
 def told(model, posts, metric, where):

@@ -87,16 +87,21 @@ class PostClassifier(ClassifierMixin, _OnVectors):  # type: ignore[misc]
         self.classes_, labels = np.unique(y, return_inverse=True)
         terms = self._fit_vectors(table)
         targets = np.eye(len(self.classes_), dtype=np.float32)[labels]
-        examples = Examples(Inputs(terms), targets, Groups.of(terms.fingerprints(), table.authors), ranked=False)
+        examples = Examples(Inputs(terms), targets, Groups.of(Inputs(terms), table.authors), ranked=False)
         self.choice_ = choose(examples, self.embeddings_, DEFAULT_BLOCKS, self.random_state)
         self.predictor_ = fit(examples, self.embeddings_, DEFAULT_BLOCKS, self.choice_)
+        self.calibration_, self.parts_ = self.choice_.biases(examples)[1], table.parts
         return self
 
-    def predict_proba(self, X: Source) -> Floats:
+    def _scores(self, X: Source) -> Floats:
         check_is_fitted(self)
-        inputs = Inputs(terms_of(_posts(X).texts, self.embeddings_.lexicon))
-        return softmax(self.predictor_.scores(inputs, self.embeddings_))
+        inputs = Inputs(terms_of(_posts(X).reading(self.parts_).texts, self.embeddings_.lexicon))
+        return self.predictor_.scores(inputs, self.embeddings_)
+
+    def predict_proba(self, X: Source) -> Floats:
+        return softmax(self._scores(X) + self.calibration_)
 
     def predict(self, X: Source) -> Any:
-        best = self.predict_proba(X).argmax(1)
+        """As under `TunedThresholdClassifierCV`, a rare class may win with less than the highest probability."""
+        best = self._scores(X).argmax(1)
         return self.classes_[best]

@@ -9,7 +9,7 @@ from samples import QUICK, noise, topical
 import emojigraph as eg
 
 
-@pytest.mark.parametrize("post", ["this printer 🤬", "  快递 坏了[怒] #差评#\n", "", " ", "good day 😍 " * 900])
+@pytest.mark.parametrize("post", ["this printer 🤬", "  快递 坏了[怒] #差评#\n", "good day 😍 " * 900])
 def test_the_parts_sum_to_the_score_and_point_into_the_post(model, post):
     found = model.explain(post)
     logs = np.log(list(found.probabilities.values()))

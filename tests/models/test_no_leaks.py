@@ -30,6 +30,78 @@ def test_copies_of_a_text_stay_on_one_side_of_the_split():
     assert at_chance(eg.train(pl.DataFrame({"text": copies, "label": labels * 3}), "label", recipe=QUICK))
 
 
+def chinese(count):
+    chance = random.Random(0)
+    words = [
+        "今天",
+        "天气",
+        "朋友",
+        "电影",
+        "晚饭",
+        "学校",
+        "工作",
+        "手机",
+        "周末",
+        "咖啡",
+        "地铁",
+        "城市",
+        "音乐",
+        "老师",
+        "比赛",
+        "旅行",
+        "照片",
+        "医院",
+        "商店",
+    ]
+    return ["".join(chance.choices(words, k=14)) for _ in range(count)]
+
+
+@pytest.mark.parametrize(
+    ("texts", "copied"),
+    [
+        (chinese(300), lambda text: f"转发微博//@user:{text}"),
+        (chinese(300), lambda text: f"说得太对了//@user:{text}"),
+        (noise(300, length=12), lambda text: f"RT @x: {text[:75]}…"),
+        (noise(300), lambda text: f"RT @x: {text[:38]}…"),
+        (noise(300), lambda text: f"{text} 😂"),
+        (noise(300), lambda text: f"#SoTrue {text} #mood"),
+        (noise(300, length=12), lambda text: text.replace(text.split()[5], "changed", 1)),
+    ],
+)
+def test_near_copies_stay_on_one_side_of_the_split(texts, copied):
+    posts = pl.DataFrame({"text": texts + list(map(copied, texts)), "label": coin(300) * 2})
+    model = eg.train(posts, "label", recipe=QUICK)
+    assert at_chance(model) and model.held_out.rows == pytest.approx(120, abs=6)
+
+
+def test_one_text_with_different_replies_stays_on_one_side():
+    posts = pl.DataFrame({"text": noise(200) * 3, "reply": noise(600, seed=3), "label": coin(200) * 3})
+    assert at_chance(eg.train(posts, "label", recipe=QUICK))
+
+
+def test_posts_that_only_share_a_template_are_no_copies():
+    texts = [f"just finished my run of the day around the park {text}" for text in noise(200, length=2)]
+    assert eg.train(texts, coin(200), recipe=QUICK).held_out.rows == pytest.approx(40, abs=4)
+
+
+def test_one_accounts_likes_are_scored_on_its_latest_posts():
+    """Each month has a word of its own and a level of likes, which says nothing of the months after it."""
+    chance = random.Random(0)
+    months = [i % 40 for i in range(800)]
+    levels = [chance.choice([10, 1000]) for _ in range(40)]
+    posts = pl.DataFrame(
+        {
+            "text": [f"{text} {word(5000 + month)}" for text, month in zip(noise(800), months, strict=True)],
+            "likes": [levels[month] + chance.randrange(5) for month in months],
+            "author": "us",
+            "time": [f"{2020 + month // 12}-{month % 12 + 1:02}-15" for month in months],
+        }
+    )
+    model = eg.train(posts, "likes", recipe=QUICK)
+    assert model.held_out.rows == 160 and not model.held_out.beats_chance and "the latest posts" in model.report
+    assert eg.train(posts.drop("time"), "likes", recipe=QUICK).held_out.beats_chance
+
+
 def test_posts_by_one_author_stay_on_one_side_of_the_split():
     authors, labels = [i % 200 for i in range(1000)], coin(200)
     texts = [f"{text} {word(5000 + author)}" for text, author in zip(noise(1000), authors, strict=True)]

@@ -13,7 +13,7 @@ from tiny import tiny_backbone
 
 import emojigraph as eg
 from emojigraph.models.accurate.distances import distances
-from emojigraph.models.metrics import ranking_scores
+from emojigraph.models.metrics import ranking_scores, top
 from emojigraph.pretraining.backbone import load_backbone, token_rows
 
 LISTS = [["joy"], ["joy", "love"], ["anger", "fear"], ["fear"], ["love", "anger"], ["anger"]] * 15
@@ -43,7 +43,7 @@ def test_a_label_that_only_looks_like_a_list_stays_one(labels):
 
 def test_average_precision_and_recall_at_k():
     truth, scores = np.array([[1, 0, 1, 1], [0, 0, 0, 1]], bool), np.array([[4.0, 3, 2, 1]] * 2)
-    found = ranking_scores(truth, scores, 3)
+    found = ranking_scores(truth, top(scores, 3), 3)
     assert found["map@3"] == pytest.approx([(1 + 2 / 3) / 3, 0]) and found["recall@3"] == pytest.approx([2 / 3, 0])
 
 

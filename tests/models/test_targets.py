@@ -23,6 +23,18 @@ def trained(values, name="y", **options):
         ("y", [True, False] * 20, ("false", "true")),
         ("y", ["none", "joy"] * 20, ("joy", "none")),
         ("y", ["Good", "good ", "good", " BAD", "bad", "bad"] * 8, ("bad", "good")),
+        ("y", ["0", "1", "2", "NA", "-", "?", "None"] * 9, ("0", "1", "2")),
+        ("y", ["good", "bad", "NA"] * 20, ("bad", "good")),
+        ("y", ["EU", "NA", "APAC"] * 20, ("APAC", "EU", "NA")),
+        ("y", ["+", "-"] * 20, ("+", "-")),
+        ("y", ["0", "1", "0", "1", "False", "True", "TRUE"] * 9, ("0", "1")),
+        ("liked", [-1, 0, 1] * 20, ("-1", "0", "1")),
+        ("label", list(range(27)) * 4, tuple(map(str, range(27)))),
+        ("labels", ["2", "27,4", "17"] * 20, ("2", "4", "17", "27")),
+        ("y", ["2", "27,4,2", "17"] * 20, ("2", "4", "17", "27")),
+        ("y", ["2", "17"] * 20 + ["4;2"], ("2", "4", "17")),
+        ("y", [f"{i},{i % 9 + 1}" for i in range(60)], ("low", "medium", "high")),
+        ("views", list(range(27)) * 4, ("low", "medium", "high")),
         ("y", list(range(60)), ("low", "medium", "high")),
         ("y", [i / 7 for i in range(60)], ("low", "medium", "high")),
         ("y", [f"{i / 7:.1f}%" for i in range(60)], ("low", "medium", "high")),
@@ -69,11 +81,20 @@ def test_rows_with_no_target_are_counted_and_named():
         (coin(5), "at least 10"),
         ([f"id-{i}" for i in range(40)], "too many to be labels"),
         ([None] * 30, "has no"),
+        (["2", "27,4", "17"] * 20, "--task ranking"),
+        (list(range(27)) * 4, "--task label"),
+        ([1, 2, 3, 4, 5] * 10 + [4.5], "4.5. Add --task label"),
     ],
 )
 def test_a_target_that_cannot_be_learned_gets_a_message(values, message):
     with pytest.raises(eg.InputError, match=message):
         trained(values)
+
+
+def test_a_named_task_settles_an_unclear_target():
+    assert trained(["2", "27,4", "17"] * 20, task="ranking").classes == ("2", "4", "17", "27")
+    assert trained([1, 2, 3] * 10 + [2.5], task="label").classes == ("1", "2", "2.5", "3")
+    assert trained([-1, 0, 1, 2] * 10, "liked", task="label").classes == ("-1", "0", "1", "2")
 
 
 def test_equal_counts_get_a_message():

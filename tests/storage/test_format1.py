@@ -84,7 +84,10 @@ def test_a_model_predicts_as_when_it_was_saved_and_survives_saving_again(name, t
     eg.load(FOLDER / name).save(tmp_path / name)
     for model in (eg.load(FOLDER / name), eg.load(tmp_path / name)):
         assert (list(model.classes), str(model.held_out)) == (EXPECTED[name]["classes"], EXPECTED[name]["held_out"])
-        np.testing.assert_allclose(model.probabilities(EXPECTED["posts"]), EXPECTED[name]["probabilities"], atol=1e-5)
+        # 0.1 read a reply even with a model that had learned from none.
+        rows = [i for i, post in enumerate(EXPECTED["posts"]) if "reply" in FIXTURES[name].fields or not post["reply"]]
+        found, expected = model.probabilities(EXPECTED["posts"]), np.array(EXPECTED[name]["probabilities"])
+        np.testing.assert_allclose(found[rows], expected[rows], atol=1e-5)
         assert model.report == (FOLDER / name / "report.html").read_text("utf-8")
 
 

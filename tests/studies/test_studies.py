@@ -92,11 +92,9 @@ def test_an_interrupted_study_goes_on_and_other_data_is_not_served_from_its_cach
     assert len(fitted) == 15
 
 
-def test_the_emoticon_lexicon_tells_a_code_from_the_same_word_in_the_text(tmp_path):
-    texts = [
-        f"{text} {'[哈哈] 伤心' if side == 'heads' else '[伤心] 哈哈'}"
-        for text, side in zip(noise(240, length=1), SIDES, strict=True)
-    ]
+@pytest.mark.parametrize("pair", [("[哈哈]", "[允悲]"), ("😍", "😭"), (":)", ":(")])
+def test_only_the_emoticon_lexicon_lets_the_study_see_an_emoji_of_any_kind(pair, tmp_path):
+    texts = [f"{text} {pair[side == 'heads']}" for text, side in zip(noise(240, length=2), SIDES, strict=True)]
     found = scores(eg.study("lexicons", pl.DataFrame({"text": texts, "side": SIDES}), "side", output=tmp_path, runs=1))
     assert len(found) == 24
     assert (

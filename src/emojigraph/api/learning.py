@@ -120,7 +120,7 @@ def train(
         ranker,
         tune,
         replies=table.has_replies,
-        titles="title" in table.roles,
+        titles="title" in table.parts,
     )
     if settings.preset == "accurate":
         require("tagger" if backbone == BUILT_IN else "transformers")

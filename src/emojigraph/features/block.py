@@ -61,6 +61,12 @@ class Inputs:
         replies = None if self.replies is None else self.replies.take(rows)
         return replace(self, terms=self.terms.take(rows), replies=replies, **taken)
 
+    def own_terms(self) -> Terms:
+        """Each post's terms without its reply's, unless the reply is all that it has."""
+        if self.replies is None or self.texts is None:
+            return self.terms
+        return terms_of(self.texts.replace("", None).fill_null(self.replies.texts), self.terms.lexicon)
+
     def without_emojis(self) -> "Inputs":
         replies = None if self.replies is None else self.replies.without_emojis()
         return replace(self, terms=self.terms.without_emojis, replies=replies, emojis_hidden=True)

@@ -6,7 +6,8 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Floats
+from emojigraph.arrays import Flags, Floats
+from emojigraph.errors import InputError
 from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
@@ -26,15 +27,29 @@ def _hashes(column: pl.Series) -> list[int]:
 def _numbers(column: pl.Series, kind: str) -> Floats:
     """NaN where missing. A time is in days."""
     if kind == "time":
-        return (parse_times(column).cast(pl.Int64) / _DAY).to_numpy()
+        try:
+            return (parse_times(column).cast(pl.Int64) / _DAY).to_numpy()
+        except InputError:  # days and months that cannot be told apart
+            return np.full(len(column), np.nan)
     return parse_numbers(column).cast(pl.Float64).to_numpy()
+
+
+def kind_of(column: pl.Series) -> str:
+    numeric = parse_numbers(column).count() > 0.9 * int((~is_blank(column)).sum())
+    return "time" if column.dtype.is_temporal() else "number" if numeric else "category"
+
+
+def unreadable(cells: pl.Series, kind: str) -> Flags:
+    """The cells that hold something other than a value of the kind."""
+    if kind == "category":
+        return np.zeros(len(cells), bool)
+    values = _numbers(cells, kind) if kind == "time" else parse_numbers(cells, whole=True).cast(pl.Float64).to_numpy()
+    return ~is_blank(cells).to_numpy() & np.isnan(values)
 
 
 def _describe(column: pl.Series) -> dict[str, Any]:
     """How a column is turned into features: by its quantiles, or by its commonest values."""
-    numeric = parse_numbers(column).count() > 0.9 * int((~is_blank(column)).sum())
-    kind = "time" if column.dtype.is_temporal() else "number" if numeric else "category"
-    if kind == "category":
+    if (kind := kind_of(column)) == "category":
         values, counts = np.unique(_hashes(column), return_counts=True)
         common = np.argsort(-counts, kind="stable")[:_CATEGORIES]
         return {"kind": kind, "values": values[common[counts[common] >= _LEAST_ROWS]].tolist()}

@@ -11,7 +11,7 @@ from emojigraph.features.block import Inputs
 from emojigraph.models.evaluation import Answers
 from emojigraph.models.fitting import Examples
 from emojigraph.models.settings import Settings
-from emojigraph.models.splits import Groups, folds
+from emojigraph.models.splits import Groups, folds, periods
 from emojigraph.models.targets import Target, choose_target
 from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
@@ -39,7 +39,7 @@ class Dataset:
     graph_rows: Ints
     """Which of them `for_graph` holds."""
     split: str
-    """How the held-out rows were set apart: "file", "author" or "text"."""
+    """How the held-out rows were set apart: "file", "author", "time" or "text"."""
     notes: list[str]
 
     @property
@@ -64,6 +64,7 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
         raise InputError(
             f'--ranker and --tune need lists of categories. To rank "{target.column}", add --task ranking.'
         )
+    test = None if test is None else test.reading(table.parts)
     values, rows, notes = target.values_in(table, settings.lexicon)
     if len(rows) < _LEAST_ROWS:
         raise InputError(f"{table.source} has {len(rows)} row(s) to learn from. Training needs at least {_LEAST_ROWS}.")
@@ -80,12 +81,14 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
     terms, visible = whole.terms, target.visible(whole)
     # A model of who wrote a post cannot be scored on authors that it never saw.
     authors = None if target.role == "author" else pl.concat([part.authors for part in labelled + unlabelled])
-    everyone = Groups.of(visible.terms.fingerprints(), authors)
+    everyone = Groups.of(visible, authors)
     known, own = np.arange(len(values)), np.arange(len(rows))
     groups = everyone.take(known)
     if test is None:
+        if target.task == "popularity" and not groups.by_author and "time" in table.roles:
+            groups = replace(groups, times=labelled[0].parsed["time"].cast(pl.Int64).cast(pl.Float64).to_numpy())
         train, held = _hold_out(groups, target.truth(values)[0].argmax(1), settings.seed, table.source)
-        split = "author" if groups.by_author else "text"
+        split = "author" if groups.by_author else "time" if periods(groups, _PARTS) else "text"
     else:
         held, split = known[len(rows) :], "file"
         own = train = own[~np.isin(groups.texts[own], groups.texts[held])]
@@ -117,7 +120,7 @@ def _hold_out(groups: Groups, strata: Ints, seed: int, source: str) -> tuple[Int
 
 
 def _overlap_notes(groups: Groups, dropped: int, train: Ints, held: Ints) -> list[str]:
-    notes = [f"Left out {dropped:,} training row(s) whose text also stands in the test file."] if dropped else []
+    notes = [f"Left out {dropped:,} training row(s) that copy a text of the test file."] if dropped else []
     if groups.by_author and (shared := len(np.intersect1d(groups.units[train], groups.units[held]))):
         notes.append(f"{shared:,} author(s) are in both files, so the score may flatter the model on new authors.")
     return notes

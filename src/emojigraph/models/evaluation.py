@@ -1,12 +1,14 @@
 """How well some scores predict the truth: for one label a row, or for a ranking of several."""
 
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
+from functools import cached_property
 from typing import Any
 
 import numpy as np
+from scipy.special import stdtrit
 
-from emojigraph.arrays import Flags, Floats
+from emojigraph.arrays import Flags, Floats, Ints
 from emojigraph.models.metrics import (
     Score,
     class_precisions,
@@ -14,8 +16,10 @@ from emojigraph.models.metrics import (
     ranking_scores,
     ratio,
     resampled_sums,
+    shuffled_tallies,
     tallies,
     top,
+    wilson_interval,
 )
 from emojigraph.models.predictor import softmax
 from emojigraph.models.splits import Groups
@@ -23,7 +27,11 @@ from emojigraph.models.splits import Groups
 TOP = 6
 """How many categories a ranking shows, and is scored on."""
 
+FEW_ROWS = 10
+"""No comparison means much on fewer."""
+
 _FEW_AUTHORS = 5
+_SHUFFLES = 30
 
 
 @dataclass(frozen=True)
@@ -39,6 +47,10 @@ class Evaluation:
     by_frequency: dict[str, Score]
     """The same metrics if every post got the classes in order of their frequency in training."""
     notes: list[str]
+    chance: dict[str, Score] = field(default_factory=dict)
+    """The same metrics for the same predictions, shuffled among the posts."""
+    beats_chance: bool | None = None
+    """Whether the headline is measurably above that. None for a model that was saved without it."""
 
     def __str__(self) -> str:
         return ", ".join(f"{name} {score}" for name, score in self.metrics.items()) + f" on {self.rows:,} rows"
@@ -52,7 +64,8 @@ class Evaluation:
     @classmethod
     def restore(cls, saved: dict[str, Any]) -> "Evaluation":
         scores: dict[str, Any] = {
-            part: {name: Score(**score) for name, score in saved[part].items()} for part in ("metrics", "by_frequency")
+            part: {name: Score(**score) for name, score in saved.get(part, {}).items()}
+            for part in ("metrics", "by_frequency", "chance")
         }
         return cls(**saved | scores)
 
@@ -72,17 +85,37 @@ class Answers:
     def _few_authors(self) -> bool:
         return self.groups.by_author and self.groups.units.max() + 1 < _FEW_AUTHORS
 
-    def draws(self, scores: Floats) -> dict[str, Floats]:
-        """Each metric on the rows as they are, then on each resample."""
-        # Resampling two or three authors would give an interval of no meaning.
-        units = (Groups(self.groups.texts, None) if self._few_authors else self.groups).units
+    @cached_property
+    def _units(self) -> Ints:
+        """Resampling two or three authors would give an interval of no meaning."""
+        return (Groups(self.groups.texts, None) if self._few_authors else self.groups).units
+
+    def draws(self, scores: Floats, shuffled: bool = False) -> dict[str, Floats]:
+        """Each metric on the rows as they are, then on each resample. `shuffled` gives what chance would score."""
         if not self.ranked:
-            return label_scores(
-                resampled_sums(tallies(self.truth.argmax(1), scores.argmax(1), len(self.classes)), units)
-            )
-        by_row = ranking_scores(self.truth, scores, self.top)
-        sums = resampled_sums(np.column_stack([*by_row.values(), np.ones(len(scores))]), units)
-        return dict(zip(by_row, (sums[:, :-1] / sums[:, -1:]).T, strict=True))
+            sums = resampled_sums(tallies(self.truth.argmax(1), scores.argmax(1), len(self.classes)), self._units)
+            return label_scores(shuffled_tallies(sums) if shuffled else sums)
+        ranked, random = top(scores, self.top), np.random.default_rng(0)
+        rankings = (random.permutation(ranked) for _ in range(_SHUFFLES)) if shuffled else [ranked]
+        runs = [ranking_scores(self.truth, ranking, self.top) for ranking in rankings]
+        by_row = np.mean([[*run.values(), np.ones(len(scores))] for run in runs], 0)
+        sums = resampled_sums(by_row.T, self._units)
+        return dict(zip(runs[0], (sums[:, :-1] / sums[:, -1:]).T, strict=True))
+
+    def interval(self, draws: Floats, lowest: int = 0) -> Score:
+        """The score of some `draws`, or with `lowest` at -1, of their differences.
+
+        A bootstrap knows only the outcomes that it saw. The interval also leaves room for as large a share of unseen
+        ones as Wilson's does: among the posts, or among the authors if every resample agrees.
+        """
+        trials = len(np.unique(self.groups.texts if np.ptp(draws) > 1e-6 else self._units))
+        unseen = wilson_interval(0, trials)[1]
+        return Score.of(draws, (unseen * (draws[0] - lowest), unseen * (1 - draws[0])), lowest)
+
+    def _is_above_zero(self, gains: Floats) -> bool:
+        """By its interval, and by a t-test, since a bootstrap of a dozen authors is too sure of itself."""
+        critical = stdtrit(max(int(self._units.max()), 1), 0.975)
+        return bool(self.interval(gains, -1).low > 0 and gains[0] > critical * gains[1:].std())
 
     def _picked(self, scores: Floats) -> Floats:
         picked = np.zeros(self.truth.shape, np.float32)
@@ -106,16 +139,11 @@ class Answers:
         if self._few_authors:
             notes = [*notes, "The scored rows have few authors, so the intervals leave out how authors differ."]
         confusion = None if self.ranked else (self.truth.T @ self._picked(scores)).astype(int).tolist()
-        by_frequency = self._scores(np.tile(shares, (len(scores), 1)))
-        return Evaluation(len(scores), self._scores(scores), by_class, confusion, by_frequency, notes)
-
-    def _scores(self, scores: Floats) -> dict[str, Score]:
-        metrics = {name: Score.of(draws) for name, draws in self.draws(scores).items()}
-        # A bootstrap of rows that all agree shows no doubt at all. The rule of three supplies it.
-        doubt = 3 / len(scores)
-        for name, score in metrics.items():
-            if score.low == score.high:
-                metrics[name] = Score(
-                    score.value, round(max(score.low - doubt, 0), 4), round(min(score.high + doubt, 1), 4)
-                )
-        return metrics
+        own, chance = self.draws(scores), self.draws(scores, shuffled=True)
+        headline = next(iter(own))
+        beats_chance = len(scores) >= FEW_ROWS and self._is_above_zero(own[headline] - chance[headline])
+        metrics, by_chance, by_frequency = (
+            {name: self.interval(values) for name, values in draws.items()}
+            for draws in (own, chance, self.draws(np.tile(shares, (len(scores), 1))))
+        )
+        return Evaluation(len(scores), metrics, by_class, confusion, by_frequency, notes, by_chance, beats_chance)

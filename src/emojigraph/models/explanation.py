@@ -1,6 +1,6 @@
 """What each token of a post added to its prediction, for any kind of model."""
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -14,7 +14,6 @@ from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Token
 
 _ORDERS = 8  # pairs of them, at most
-_SUGGESTIONS = 5
 
 Scoring = Callable[[Table], Floats]
 
@@ -79,25 +78,3 @@ def _growing(parts: list[Part], role: str, turn: list[int], tokens: list[Token])
     if not pieces:
         return [whole] * (len(parts) + 1)
     return ["".join([piece if when < step else " " for when, piece in pieces]) for step in range(len(parts) + 1)]
-
-
-def emojis_to_add(
-    post: Table, emojis: list[str], probabilities: Scoring, bands: tuple[str, ...], clear: Collection[str]
-) -> list[dict[str, Any]]:
-    """The emojis whose addition most raises a draft's expected band. Training vouched for the `clear` ones."""
-    text = post.parsed["text"][0]
-    found = probabilities(variations(post, {"text": [text, *(f"{text} {emoji}" for emoji in emojis)]}))
-    gains = (found[1:] - found[0]) @ np.arange(len(bands))
-    return [
-        {
-            "emoji": emojis[i],
-            "gain": float(gains[i]),
-            "clear": emojis[i] in clear,
-            "probabilities": dict(zip(bands, found[i + 1].tolist(), strict=True)),
-            "note": f"The model links {emojis[i]} with a higher band ({gains[i]:+.2f} bands): the chance of "
-            f'"{bands[-1]}" goes from {found[0, -1]:.1%} to {found[i + 1, -1]:.1%}. This is an association, not a cause'
-            + ("." if emojis[i] in clear else ", and in the training posts it could be chance."),
-        }
-        for i in np.argsort(-gains, kind="stable")[:_SUGGESTIONS]
-        if gains[i] > 0
-    ]

@@ -7,13 +7,12 @@ import numpy as np
 from emojigraph.arrays import Floats, Ints
 from emojigraph.models.associations import Associations, associate
 from emojigraph.models.dataset import Dataset
-from emojigraph.models.evaluation import Evaluation
+from emojigraph.models.evaluation import FEW_ROWS, Evaluation
 from emojigraph.models.fitting import Examples
 from emojigraph.models.metrics import Score
 from emojigraph.models.targets import Target
 
 _RARE_CLASS = 5
-_FEW_ROWS = 10
 
 
 @dataclass(frozen=True)
@@ -47,7 +46,7 @@ class Findings:
     @property
     def too_few(self) -> bool:
         """Whether so few rows were held out that no comparison means much."""
-        return self.held_out.rows < _FEW_ROWS
+        return self.held_out.rows < FEW_ROWS
 
 
 def examine(data: Dataset, examples: Examples, scores: dict[str, Floats]) -> Findings:
@@ -59,7 +58,7 @@ def examine(data: Dataset, examples: Examples, scores: dict[str, Floats]) -> Fin
     draws = {name: answers.draws(values)[next(iter(held_out.metrics))] for name, values in scores.items()}
 
     def compared(better: str, other: str) -> Comparison:
-        return Comparison(Score.of(draws[other]), Score.of(draws[better] - draws[other]))
+        return Comparison(answers.interval(draws[other]), answers.interval(draws[better] - draws[other], -1))
 
     everything = data.answers(data.target, data.own)
     associations = associate(data.inputs.terms.take(data.own), everything.truth, everything.classes, everything.groups)

@@ -19,6 +19,7 @@ _PENALTIES: tuple[float, ...] = (12.0, 4.0, 1.3, 0.4, 0.13)
 _SHARPNESS = np.geomspace(0.25, 16, 25)
 _PRIORS = np.linspace(0, 1, 11)
 _AFFINITY = 5.0
+_LEAST_SHIFT = 0.25  # logits
 _FOLDS = 5
 _USUAL_ROWS = 200
 _TELLING_ROWS = 500
@@ -31,7 +32,19 @@ class Choice:
     sharpness: float = 2.0
     """Multiplies the scores, so that probabilities mean what they say."""
     prior: float = 0.25
-    """The class weighting: at 0 all classes count alike, and at 1 each counts by its number of rows."""
+    """The class weighting of the label: at 0 all classes count alike, and at 1 each counts by its number of rows."""
+    intercepts: tuple[float, ...] = ()
+    """What held-out scores need, beyond undoing the class weights, for each mean probability to be the class's rate."""
+
+    def biases(self, examples: "Examples") -> tuple[Floats, Floats]:
+        """What class-weighted scores gain to decide the label, and what those then gain to give the probabilities."""
+        for_labels, for_probabilities = (-share * np.log(examples.class_weights) for share in (self.prior, 1))
+        if len(self.intercepts) == len(for_labels):
+            for_probabilities = for_probabilities + self.intercepts
+        # A label that is not the likeliest class surprises people, and so must be worth it.
+        if examples.ranked or np.ptp(for_probabilities - for_labels) < _LEAST_SHIFT:
+            for_labels = for_probabilities
+        return for_labels.astype(np.float32), (for_probabilities - for_labels).astype(np.float32)
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,7 +119,7 @@ def fit(examples: Examples, vectors: Embeddings, blocks: Sequence[str], choice: 
     fitting = _Fit(examples, vectors, blocks)
     weights, bias = fitting.solve(choice.penalty)
     rounded = [as_saved(choice.sharpness * part) for part in weights]
-    bias = choice.sharpness * bias - choice.prior * np.log(examples.class_weights)
+    bias = choice.sharpness * bias + choice.biases(examples)[0]
     return Predictor(fitting.blocks, dict(zip(blocks, rounded, strict=True)), bias.astype(np.float32))
 
 
@@ -133,7 +146,18 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
     sharpness, scores = fits[best][1], fits[best][1] * pooled[best]
     prior = best_prior(scores, targets, weights)
     prior = (rows * prior + _USUAL_ROWS * usual.prior * min(sharpness / usual.sharpness, 1)) / (rows + _USUAL_ROWS)
-    return Choice(penalties[best], round(sharpness, 3), round(float(prior), 3))
+    return Choice(penalties[best], round(sharpness, 3), round(float(prior), 3), intercepts(scores, targets, examples))
+
+
+def intercepts(scores: Floats, targets: Floats, train: Examples) -> tuple[float, ...]:
+    """`Choice.intercepts` for some held-out rows, by iterative scaling. A row at the training rates steadies it."""
+    rates = (targets.sum(0) + train.targets.mean(0) + 1e-4) / (len(targets) + 1)
+    logits, found = scores - np.log(train.class_weights), np.zeros(len(rates))
+    for _ in range(200):
+        found += (step := np.log(rates / (softmax(logits + found).mean(0) + 1e-9)))
+        if np.ptp(step) < 1e-3:
+            break
+    return tuple((found - found.mean()).round(3).tolist())
 
 
 def best_prior(scores: Floats, targets: Floats, class_weights: Floats) -> float:

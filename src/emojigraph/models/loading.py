@@ -1,11 +1,15 @@
 """From a saved folder to a model or vectors."""
 
+from functools import cache
+from typing import Any
+
 from emojigraph.errors import InputError, require
 from emojigraph.models.evaluation import Evaluation
 from emojigraph.models.model import KIND, Model
 from emojigraph.models.predictor import Predictor, Scorer
 from emojigraph.models.ready import Ready
 from emojigraph.models.targets import Target
+from emojigraph.models.vocabulary import Vocabulary
 from emojigraph.pretraining.embeddings import Embeddings, vectors_in
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
@@ -38,12 +42,27 @@ def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
         Target.restore(saved["target"]),
         vectors_in(state),
         _restore_predictor(state.part("predictor"), device),
-        saved["settings"],
+        {"column_kinds": _column_kinds(saved["predictor"])} | saved["settings"],
         saved["held_out"] and Evaluation.restore(saved["held_out"]),
         unpack_strings(state.arrays["report"])[0],
         tuple(saved["emojis"]),
         saved["card"],
+        tuple(saved.get("calibration", ())),
+        Vocabulary.restore(state.part("vocabulary")) if "vocabulary" in saved else None,
     )
+
+
+def _column_kinds(predictor: dict[str, Any]) -> dict[str, str]:
+    """Format 1 has them only in the block that reads them, within whichever stage has that."""
+    if "columns" in predictor.get("blocks", ()):
+        return {name: described["kind"] for name, described in predictor["columns"].items()}
+    stages = [predictor[name] for name in ("first", "features", "combined") if name in predictor]
+    return next(map(_column_kinds, stages), {})
+
+
+@cache
+def shipped_model(name: str) -> Model:
+    return load_model(folder.SHIPPED / name)
 
 
 def load_model(path: PathLike, device: str | None = None) -> Model:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -9,6 +10,7 @@ from scipy import sparse
 from emojigraph.arrays import Flags, Floats, Ints
 
 _RESAMPLES = 1000
+_Z = 1.96
 
 
 @dataclass(frozen=True)
@@ -21,14 +23,30 @@ class Score:
         return f"{self.value:.3f} ({self.low:.3f} to {self.high:.3f})"
 
     @classmethod
-    def of(cls, draws: Floats) -> "Score":
-        """From the value on the rows as they are, followed by its value on each resample."""
-        low, high = np.percentile(draws[1:], [2.5, 97.5])
-        return cls(*(round(float(x), 4) for x in (draws[0], min(low, draws[0]), max(high, draws[0]))))
+    def of(cls, draws: Floats, margins: tuple[float, float], lowest: int = 0) -> "Score":
+        """From the value on the rows as they are, followed by its value on each resample.
+
+        Resamples of rows that all agree show no doubt, so the interval reaches at least `margins` below and above.
+        """
+        (low, high), value = np.percentile(draws[1:], [2.5, 97.5]), draws[0]
+        ends = max(min(low, value - margins[0]), lowest), min(max(high, value + margins[1]), 1)
+        return cls(*(round(float(x), 4) for x in (value, *ends)))
 
     @property
     def excludes_zero(self) -> bool:
         return self.low > 0 or self.high < 0
+
+
+def wilson_interval(shares: Any, sizes: Any) -> tuple[Any, Any]:
+    """The 95% interval of each share of that many independent trials."""
+    centre = (shares * sizes + _Z**2 / 2) / (sizes + _Z**2)
+    margin = _Z * np.sqrt(shares * (1 - shares) * sizes + _Z**2 / 4) / (sizes + _Z**2)
+    return centre - margin, centre + margin
+
+
+def membership(units: Ints) -> sparse.csr_array:
+    """Units × rows: one where the row is of the unit."""
+    return sparse.csr_array((np.ones(len(units), np.float32), (units, np.arange(len(units)))))
 
 
 def resampled_sums(values: "Floats | sparse.csr_array", units: Ints) -> Floats:
@@ -36,9 +54,7 @@ def resampled_sums(values: "Floats | sparse.csr_array", units: Ints) -> Floats:
 
     The resamples depend on the units alone, so two models' sums over the same rows are paired.
     """
-    count = int(units.max()) + 1
-    members = sparse.csr_array((np.ones(len(units), np.float32), (units, np.arange(len(units)))))
-    totals = members @ values
+    count, totals = int(units.max()) + 1, membership(units) @ values
 
     def weights() -> Iterator[Floats]:
         random, block = np.random.default_rng(0), max(1, 2_000_000 // count)
@@ -72,14 +88,20 @@ def label_scores(sums: Floats) -> dict[str, Floats]:
     }
 
 
+def shuffled_tallies(sums: Floats) -> Floats:
+    """What column sums of `tallies` come to, on average, once the predictions are shuffled among the rows."""
+    _, true, predicted = np.split(sums.astype(np.float64), 3, axis=-1)
+    return np.concatenate([true * predicted / true.sum(-1, keepdims=True), true, predicted], axis=-1)
+
+
 def top(scores: Floats, count: int) -> Ints:
     """Each row's best classes, best first."""
     return np.argsort(-scores, axis=1, kind="stable")[:, :count]
 
 
-def ranking_scores(truth: Flags, scores: Floats, k: int) -> dict[str, Floats]:
-    """Each row's average precision and recall among its top `k`, and whether its first is right."""
-    hits, wanted = np.take_along_axis(truth, top(scores, k), 1), truth.sum(1)
+def ranking_scores(truth: Flags, ranked: Ints, k: int) -> dict[str, Floats]:
+    """Each row's average precision and recall among its top `k` classes, and whether its first is right."""
+    hits, wanted = np.take_along_axis(truth, ranked, 1), truth.sum(1)
     precisions = hits * hits.cumsum(1) / np.arange(1, hits.shape[1] + 1)
     return {
         f"map@{k}": precisions.sum(1) / np.minimum(wanted, k),

@@ -6,26 +6,31 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from emojigraph.arrays import Flags, Ints
+from emojigraph.arrays import Flags, Floats, Ints
+from emojigraph.features.block import Inputs
+from emojigraph.text.copies import copy_groups
 
 
 @dataclass(frozen=True)
 class Groups:
-    """For each row, a number for its text and one for its author. A row with no author is its text's own."""
+    """For each row, a number that its copies share, and one for its author. A row with no author is its text's own."""
 
     texts: Ints
     authors: Ints | None
+    times: Floats | None = None
+    """Where later posts are to be told from earlier ones. NaN if unknown."""
 
     @classmethod
-    def of(cls, fingerprints: Ints, authors: pl.Series | None) -> "Groups":
-        texts = np.unique(fingerprints, return_inverse=True)[1]
+    def of(cls, inputs: Inputs, authors: pl.Series | None) -> "Groups":
+        texts = copy_groups(inputs.own_terms())
         if authors is None or not authors.count():
             return cls(texts, None)
         ranks = authors.rank("dense").cast(pl.Int64).fill_null(0).to_numpy()
         return cls(texts, np.unique(np.where(ranks > 0, ranks, -1 - texts), return_inverse=True)[1])
 
     def take(self, rows: Ints) -> "Groups":
-        return Groups(self.texts[rows], None if self.authors is None else self.authors[rows])
+        authors = None if self.authors is None else self.authors[rows]
+        return Groups(self.texts[rows], authors, None if self.times is None else self.times[rows])
 
     @property
     def by_author(self) -> bool:
@@ -54,8 +59,10 @@ def folds(groups: Groups, strata: Ints, count: int, seed: int) -> list[tuple[Int
     """Up to `count` pairs of training rows and held-out rows, with even sizes and an even mix of strata.
 
     Where stock phrases tie most authors together, authors are split anyway, and a held-out row whose text also stands
-    in the training rows is on neither side.
+    in the training rows is on neither side. With times, each fold is a period, and the latest comes first.
     """
+    if pairs := periods(groups, count):
+        return pairs
     bundles = _bundles(groups)
     sizes = np.bincount(bundles)
     stratum = np.zeros(len(sizes), np.int64)
@@ -71,6 +78,24 @@ def folds(groups: Groups, strata: Ints, count: int, seed: int) -> list[tuple[Int
     pairs = [(train, held) for train, held in pairs if len(held) and len(train) >= 0.4 * len(bundles)]
     # With a few unequal authors the folds are unequal too, and the one nearest to its due size comes first.
     return sorted(pairs, key=lambda pair: max(abs(np.log(len(pair[1]) * count / len(bundles))), 0.4))
+
+
+def periods(groups: Groups, count: int) -> list[tuple[Ints, Ints]]:
+    """Folds by time, or none if the times do not set a fair share of the latest rows apart. Undated rows only train."""
+    if groups.times is None or np.isnan(groups.times).mean() > 0.5:
+        return []
+    latest_first = -np.sort(-groups.times)
+    starts = latest_first[np.arange(1, count + 1) * int(np.isfinite(latest_first).sum()) // count - 1]
+    # Rows of one moment stay together. Where they are many, the latest period starts just after them.
+    if (groups.times >= starts[0]).mean() > 2.5 / count:
+        starts[0] = np.nextafter(starts[0], np.inf)
+    ends = [np.inf, *starts[:-1]]
+    pairs = [
+        _sides(groups, (groups.times >= start) & (groups.times < end)) for start, end in zip(starts, ends, strict=True)
+    ]
+    if len(pairs[0][1]) < len(groups.times) / count / 8:
+        return []
+    return [(train, held) for train, held in pairs if len(held) and len(train) >= 0.4 * len(groups.times)]
 
 
 def _sides(groups: Groups, held: Flags) -> tuple[Ints, Ints]:

@@ -1,9 +1,10 @@
 """What a model predicts: labels, bands of a count, lists of categories, or a post's own emojis."""
 
+import re
 import unicodedata
 from collections import Counter
 from dataclasses import dataclass, replace
-from typing import Any, Literal, cast, get_args
+from typing import Any, cast, get_args
 
 import numpy as np
 import polars as pl
@@ -11,21 +12,19 @@ import polars as pl
 from emojigraph.arrays import Flags, Floats, Ints
 from emojigraph.errors import InputError
 from emojigraph.features.block import Inputs
+from emojigraph.models.tasks import MOST_CLASSES, Task, task_of
 from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.lists import holds_lists, parse_lists
+from emojigraph.tables.lists import parse_lists
 from emojigraph.tables.notes import name_rows
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, named_for
+from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
 from emojigraph.text.tokenizer import tokenizer_for
 
-Task = Literal["label", "popularity", "ranking", "emoji"]
-
-_FEW_INTEGERS = 20
-_MOST_CLASSES = 200
 _MOST_EMOJIS, _LEAST_EMOJI_POSTS = 50, 3
 _BANDS = {1: ("low", "high"), 2: ("low", "medium", "high")}
+_TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 
 
 @dataclass(frozen=True)
@@ -60,7 +59,7 @@ class Target:
         return inputs.without_emojis() if self.task == "emoji" else inputs
 
     def values_in(self, table: Table, lexicon: Lexicon, name: str | None = None) -> tuple[pl.Series, Ints, list[str]]:
-        """The target's values, the rows that have one, and a note on the rows that have none."""
+        """The target's values, the rows that have one and a text, and notes on the other rows."""
         # Another table may call a role's column something else.
         name = name or (self.role if self.role and not table.has(self.column) else self.column)
         if self.task == "emoji":
@@ -68,14 +67,19 @@ class Target:
         elif self.task == "popularity":
             values, wanted = parse_numbers(table.column(name)), f'number in "{name}"'
         elif self.task == "ranking":
-            values, wanted = parse_lists(table.column(name)), f'category in "{name}"'
+            values, wanted = parse_lists(table.cells(name)), f'category in "{name}"'
         else:
-            values, wanted = _labels(table.column(name)), f'value in "{name}"'
-        rows = np.flatnonzero(values.is_not_null().to_numpy())
-        if not len(rows):
+            cells = table.cells(name) if table.role_of(name) in COUNT_ROLES else table.column(name)
+            values, wanted = _labels(cells, self.classes), f'value in "{name}"'
+        if not values.count():
             raise InputError(f"{table.source} has no {wanted}. Choose another --target or --task.")
-        missing = table.rows.filter(values.is_null()).to_list()
-        return values.gather(rows), rows, [f"Left out {name_rows(missing)} with no {wanted}."] if missing else []
+        lacking = {wanted: values.is_null(), "text": values.is_not_null() & (table.texts.str.strip_chars() == "")}
+        rows = np.flatnonzero(~lacking[wanted] & ~lacking["text"])
+        if not len(rows):
+            raise InputError(f"{table.source} has no text in the rows with a {wanted}. Name its column with --text.")
+        left_out = {what: table.rows.filter(flags).to_list() for what, flags in lacking.items()}
+        notes = [f"Left out {name_rows(numbers)} with no {what}." for what, numbers in left_out.items() if numbers]
+        return values.gather(rows), rows, notes
 
     def learn(self, values: pl.Series) -> "Target":
         """This target with the classes of some training rows."""
@@ -94,11 +98,11 @@ class Target:
         classes = _spellings(values.explode() if self.ranked else values)
         if len(classes) < 2:
             raise InputError(f'Every training row has the label "{classes[0]}". Training needs two labels or more.')
-        if self.ranked and len(classes) > _MOST_CLASSES:
+        if self.ranked and len(classes) > MOST_CLASSES:
             raise InputError(
-                f'"{self.column}" has {len(classes):,} categories. Keep the {_MOST_CLASSES} commonest at most.'
+                f'"{self.column}" has {len(classes):,} categories. Keep the {MOST_CLASSES} commonest at most.'
             )
-        if not self.ranked and len(classes) > min(_MOST_CLASSES, max(len(values) / 2, 3)):
+        if not self.ranked and len(classes) > min(MOST_CLASSES, max(len(values) / 2, 3)):
             raise InputError(
                 f'"{self.column}" has {len(classes):,} different values in {len(values):,} rows, too many to be '
                 "labels. Choose another --target, or --task popularity for counts."
@@ -141,7 +145,8 @@ class Target:
 
 def _fold(label: str) -> str:
     """What two spellings of one label share."""
-    return " ".join(unicodedata.normalize("NFKC", label).casefold().replace("\ufe0f", "").split())
+    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("\ufe0f", "").split())
+    return _TRUTH_VALUES.get(folded) or re.sub(r"^\+(?=[0-9]+$)", "", folded)
 
 
 def _spellings(labels: pl.Series) -> list[str]:
@@ -153,11 +158,18 @@ def _spellings(labels: pl.Series) -> list[str]:
     return [label for _, _, label in sorted(zip(numbers, best, best.values(), strict=True))]
 
 
-def _labels(cells: pl.Series) -> pl.Series:
-    """Null where missing. "none", "NA" and "-" can be real labels, so they stay."""
+def _labels(cells: pl.Series, classes: tuple[str, ...]) -> pl.Series:
+    """Null where missing. A mark such as "NA" is a label only among its like, or if a model has it as one."""
     cells = cells.fill_nan(None) if cells.dtype.is_float() else cells
     labels = cells.cast(pl.String).str.strip_chars().str.replace(r"^(-?\d+)\.0+$", "$1")
-    return labels.str.replace(r"(?i)^(#?n/a|nan|null)$", "").replace("", None)
+    distinct = labels.unique().drop_nulls()
+    is_mark = is_blank(distinct) | (distinct == "?")
+    others = pl.Series([*map(_fold, distinct.filter(~is_mark))], dtype=pl.String)
+    real = set(map(_fold, classes))
+    if parse_numbers(others).null_count():
+        are_codes = others.str.contains("^[a-z]{2}$|^(apac|emea|latam)$").all()  # of regions or languages
+        real |= {mark for mark, is_real in {"none": True, "-": "+" in others, "na": are_codes}.items() if is_real}
+    return labels.replace([mark for mark in distinct.filter(is_mark) if _fold(mark) not in real], None)
 
 
 def _own_emojis(table: Table, lexicon: Lexicon, classes: tuple[str, ...]) -> pl.Series:
@@ -194,18 +206,7 @@ def choose_target(table: Table, name: str | None, task: str | None) -> Target:
         raise InputError(f'"{name}" is read as part of the post. Name the posts with --text, or change --target.')
     if cells.dtype.is_nested() and task not in (None, "ranking"):
         raise InputError(f'"{name}" holds lists, so it can only be ranked. Drop --task {task}.')
-    return Target(cast(Task, task) or _task_of(cells), table.roles[role] if role else cells.name, role)
-
-
-def _task_of(cells: pl.Series) -> Task:
-    if cells.dtype.is_nested():
-        return "ranking"
-    numbers = parse_numbers(cells).drop_nulls()
-    if cells.dtype == pl.Boolean or len(numbers) <= 0.9 * int((~is_blank(cells)).sum()):
-        return "ranking" if holds_lists(cells) else "label"
-    if any(named_for(role, [cells.name]) for role in COUNT_ROLES):
-        return "label" if set(numbers.unique()) <= {0, 1} else "popularity"
-    return "label" if numbers.dtype.is_integer() and numbers.n_unique() <= _FEW_INTEGERS else "popularity"
+    return Target(cast(Task, task) or task_of(cells), table.roles[role] if role else cells.name, role)
 
 
 def _cuts(counts: Ints) -> tuple[float, ...]:

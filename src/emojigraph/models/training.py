@@ -7,6 +7,7 @@ import numpy as np
 
 from emojigraph.errors import InputError
 from emojigraph.features.blocks import preset_blocks
+from emojigraph.features.columns import kind_of
 from emojigraph.models.accurate.languages import default_backbone
 from emojigraph.models.dataset import Dataset
 from emojigraph.models.findings import Findings, examine
@@ -14,6 +15,7 @@ from emojigraph.models.fitting import choose, fit
 from emojigraph.models.model import Model
 from emojigraph.models.predictor import Scorer
 from emojigraph.models.settings import Settings
+from emojigraph.models.vocabulary import Vocabulary
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.pretraining.run import pretrain
 from emojigraph.progress import log
@@ -42,7 +44,7 @@ def fit_and_score(
         if data.split == "file":
             predictor = learner.extend(examples, np.setdiff1d(np.arange(len(examples)), learner.taught))
         scores["vote"] = predictor.scores(unseen, vectors)
-    findings = examine(data, examples, scores)
+    findings, everything = examine(data, examples, scores), examples
 
     if len(data.own) > len(data.train):
         log.info("Fitting the final model on all %s rows", f"{len(data.own):,}")
@@ -56,7 +58,18 @@ def fit_and_score(
     if learner:
         learner.checkpoint.remove()
     saved = settings.to_dict() | {"chosen": asdict(choice), "clear_emojis": findings.popular_emojis}
-    return Model(target, vectors, predictor, saved, findings.held_out, emojis=findings.associations.well_used), findings
+    columns = () if everything.inputs.columns is None else everything.inputs.columns
+    model = Model(
+        target,
+        vectors,
+        predictor,
+        saved | {"column_kinds": {column.name: kind_of(column) for column in columns}},
+        findings.held_out,
+        emojis=findings.associations.well_used,
+        calibration=tuple((learner.choice if learner else choice).biases(everything)[1].tolist()),
+        vocabulary=Vocabulary.of(everything.inputs.terms),
+    )
+    return model, findings
 
 
 def settled(settings: Settings, data: Dataset) -> Settings:

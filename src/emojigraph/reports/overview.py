@@ -31,18 +31,17 @@ _STEPS = {
 
 
 def _moods(rows: pl.DataFrame) -> pl.DataFrame:
-    """For each `name`: its posts, each label's share, and the positive less the negative share with a 95% margin."""
-    counts = rows.group_by("name").agg(
-        posts=pl.len(), **{label: (pl.col("label") == label).mean() for label in _LABELS}
-    )
-    net, size = pl.col("positive") - pl.col("negative"), pl.col("posts")
+    """For each `name`: its posts, each label's share of those judged, and the net share with a 95% margin."""
+    shares = {label: (pl.col("label") == label).mean().fill_null(0) for label in _LABELS}
+    counts = rows.group_by("name").agg(posts=pl.len(), judged=pl.col("label").count(), **shares)
+    net, size = pl.col("positive") - pl.col("negative"), pl.col("judged")
     # One made-up post of each polarity keeps a few posts that agree from looking certain.
     variance = ((pl.col("positive") + pl.col("negative")) * size + 2) / (size + 2) - (net * size / (size + 2)) ** 2
     return counts.with_columns(net=net, margin=1.96 * (variance / size).sqrt())
 
 
 def _largest(rows: pl.DataFrame, most: int) -> list[dict[str, Any]]:
-    return _moods(rows.drop_nulls()).sort("posts", "name", descending=[True, False]).head(most).to_dicts()
+    return _moods(rows.drop_nulls("name")).sort("posts", "name", descending=[True, False]).head(most).to_dicts()
 
 
 def _uses(terms: Terms, wanted: Any, labels: pl.Series) -> pl.DataFrame:
@@ -68,15 +67,19 @@ def _by_date(times: pl.Series, labels: pl.Series) -> tuple[str, list[dict[str, A
     span = np.ptp(days) if (days % 1).any() else max(np.ptp(days), _PERIODS / 24 + 1)  # bare dates have no hours
     step = next((name for name, (*_, length) in _STEPS.items() if span / length <= _PERIODS), "year")
     names = times.dt.truncate(_STEPS[step][0]).dt.to_string(_STEPS[step][1])
-    return step, _moods(pl.DataFrame({"name": names, "label": labels}).drop_nulls()).sort("name").to_dicts()
+    return step, _moods(pl.DataFrame({"name": names, "label": labels}).drop_nulls("name")).sort("name").to_dicts()
 
 
 def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
-    posts = table.take(np.flatnonzero(table.texts.str.strip_chars() != ""))
-    if not len(posts):
+    table = table.reading(sentiment.parts)
+    predicted = sentiment.predict_frame(table)
+    with_text = predicted["label"].is_not_null()
+    if not with_text.any():
         raise InputError(f"{table.source} has no text to report on. Name the posts' column with --text.")
-    predicted, terms = sentiment.predict_frame(posts), terms_of(posts.texts, lexicon)
-    labels, authors = predicted["label"], posts.authors
+    posts, predicted = table.take(with_text.arg_true()), predicted.filter(with_text)
+    # A guess at a post in another language is no verdict.
+    labels, authors = predicted["label"].set(predicted["warning"].is_not_null(), None), posts.authors
+    terms = terms_of(posts.texts, lexicon)
     # A post pasted a hundred times would make its words any emoji's company.
     present = terms.take(np.unique(terms.fingerprints(), return_index=True)[1]).presence()
     uses, places = _uses(terms, terms.is_emoji, labels), {terms.names[i]: i for i in np.flatnonzero(terms.is_emoji)}
@@ -94,6 +97,7 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
         overall=_largest(pl.DataFrame({"name": "All posts", "label": labels}), 1)[0],
         with_emojis=uses["post"].n_unique(),
         distinct_emojis=uses["name"].n_unique(),
+        blank=len(table) - len(posts),
         foreign=predicted["warning"].count(),
         emojis=emojis,
         step=step,

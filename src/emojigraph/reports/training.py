@@ -12,6 +12,20 @@ from emojigraph.tables.table import Table
 _MAP_EMOJIS = 120
 
 
+def chance_verdict(findings: Findings) -> str:
+    """Whether the model is of any use: beside guessing, and for a ranking also beside one fixed order."""
+    held_out, fixed = findings.held_out, findings.majority
+    guessing = f"guessing ({next(iter(held_out.chance.values())).value:.3f})"
+    if findings.too_few:
+        return f"That is too few posts to tell it from {guessing}."
+    if not held_out.beats_chance:
+        return f"There is no measurable difference from {guessing}."
+    if not findings.data.target.ranked:
+        return f"That is better than {guessing}."
+    beside = "which is worse" if fixed.gain.low > 0 else "and the model is not measurably better than that"
+    return f"That is better than {guessing}. Ranking by frequency scores {fixed.score.value:.3f}, {beside}."
+
+
 def emoji_verdict(findings: Findings) -> str:
     """One sentence on what the emojis were worth."""
     comparison = findings.without_emojis
@@ -35,8 +49,7 @@ def tell(findings: Findings) -> None:
     for note in findings.notes:
         log.warning("%s", note)
     log.info("Held out: %s", findings.held_out)
-    guess = "Ranking by frequency" if findings.data.target.ranked else "A majority guess"
-    log.info("%s scores %.3f. %s", guess, findings.majority.score.value, emoji_verdict(findings))
+    log.info("%s %s", chance_verdict(findings), emoji_verdict(findings))
     if findings.data.target.task == "popularity":
         clear = " ".join(findings.popular_emojis)
         log.info('Emojis that clearly go with "high", as an association and not a cause: %s', clear or "none")
@@ -53,6 +66,7 @@ def render(model: Model, findings: Findings, table: Table) -> str:
         model=model,
         findings=findings,
         data=data,
+        chance_verdict=chance_verdict(findings),
         verdict=emoji_verdict(findings),
         with_emojis=int((np.diff(emojis.offsets) > 0).sum()),
         distinct_emojis=int((counts > 0).sum()),

@@ -34,15 +34,15 @@ CLASSIFIERS: dict[str, Callable[[int], Any]] = {
 
 
 def _segmented(texts: pl.Series, lexicon: Lexicon) -> Terms:
-    if "emoticons" not in lexicon.built_in:
-        # The tokenizer knows a code by its shape too. A plain segmenter sees two brackets and a word.
-        texts = texts.str.replace_many(["[", "]"], ["[ ", " ]"])
-    return terms_of(texts, lexicon)
+    """Without the emoticon lexicon, no emoji of any kind is seen, nor the word inside a code."""
+    if "emoticons" in lexicon.built_in:
+        return terms_of(texts, lexicon)
+    return terms_of(texts, replace(lexicon, built_in=("emoticons", *lexicon.built_in))).without_emojis
 
 
 def post_vectors(data: Dataset, lexicons: tuple[str, ...], seed: int) -> Floats:
     """A vector for each labelled post. The user's own entries count as slang or as emoticons."""
-    own = (entry for entry in data.for_graph.lexicon.own if ("emoticons" if entry.is_emoji else "slang") in lexicons)
+    own = (entry for entry in data.for_graph.lexicon.own if entry.is_emoji or "slang" in lexicons)
     lexicon = replace(data.for_graph.lexicon, own=tuple(own), built_in=lexicons)
     terms = _segmented(data.texts[: len(data.values)], lexicon)
     words = WordVectors.train(_segmented(data.texts[data.graph_rows], lexicon), seed)

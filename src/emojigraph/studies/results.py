@@ -9,7 +9,6 @@ from scipy import stats
 from emojigraph.arrays import Floats
 from emojigraph.errors import InputError
 from emojigraph.models.evaluation import TOP, Answers
-from emojigraph.models.metrics import Score
 
 _LABEL_METRICS = ("weighted_f1", "macro_f1", "accuracy")
 
@@ -28,6 +27,7 @@ class Measured:
     """One variant's runs on the same held-out rows."""
 
     def __init__(self, answers: Answers, metric: str, runs: list[Floats]) -> None:
+        self._answers = answers
         self.draws = np.stack([answers.draws(scores)[metric] for scores in runs])
         """(runs, 1 + resamples)."""
         counts = answers.truth.sum(0)
@@ -40,7 +40,7 @@ class Measured:
 
     def beside(self, reference: "Measured") -> dict[str, Any]:
         own, other = self.draws[:, 0], reference.draws[:, 0]
-        score, gains = Score.of(self.draws.mean(0)), self.draws.mean(0) - reference.draws.mean(0)
+        score, gains = self._answers.interval(self.draws.mean(0)), self.draws.mean(0) - reference.draws.mean(0)
         row: dict[str, Any] = {"score": score.value, "precision": self.precision, "recall": self.recall}
         row |= {
             "spread": own.std(ddof=1) if len(own) > 1 else None,
@@ -50,7 +50,7 @@ class Measured:
         }
         row |= dict.fromkeys(["difference", "difference_low", "difference_high", "bootstrap_p"])
         if reference is not self:
-            gain, rarer = Score.of(gains), min((gains[1:] <= 0).sum(), (gains[1:] >= 0).sum())
+            gain, rarer = self._answers.interval(gains, -1), min((gains[1:] <= 0).sum(), (gains[1:] >= 0).sum())
             row |= {"difference": gain.value, "difference_low": gain.low, "difference_high": gain.high}
             row |= {"p_value": _t_test(own, other), "bootstrap_p": min(2 * (rarer + 1) / len(gains), 1.0)}
         return {name: value if value is None else round(float(value), 4) for name, value in row.items()}

@@ -8,6 +8,10 @@ _SEPARATORS = ",;|，；、"
 _LIST_NAMES = ("categories", "labels", "tags", "taglist", "emotions", "topics", "标签", "话题")
 
 
+def is_named_for_lists(name: str) -> bool:
+    return plain(name) in _LIST_NAMES
+
+
 def holds_lists(column: pl.Series) -> bool:
     """Whether a column is of lists. Text is, if it is in brackets, or if its parts recur in other company."""
     if column.dtype != pl.String:
@@ -19,7 +23,7 @@ def holds_lists(column: pl.Series) -> bool:
         return False
     # "Food, drink" is one label if neither half ever stands without the other.
     parts = parse_lists(cells).list.sort().unique().explode(empty_as_null=False).drop_nulls()
-    return plain(column.name) in _LIST_NAMES or (parts.n_unique() < cells.n_unique() and parts.is_duplicated().any())
+    return is_named_for_lists(column.name) or (parts.n_unique() < cells.n_unique() and parts.is_duplicated().any())
 
 
 def parse_lists(column: pl.Series) -> pl.Series:
@@ -38,5 +42,5 @@ def parse_lists(column: pl.Series) -> pl.Series:
 
 def with_lists(frame: pl.DataFrame) -> pl.DataFrame:
     """The frame with each column that is named for categories, and holds them as text, turned to real lists."""
-    named = (column for column in frame if plain(column.name) in _LIST_NAMES and column.dtype == pl.String)
+    named = (column for column in frame if is_named_for_lists(column.name) and column.dtype == pl.String)
     return frame.with_columns(parse_lists(column) for column in named if holds_lists(column))

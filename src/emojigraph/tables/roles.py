@@ -26,6 +26,12 @@ def plain(name: str) -> str:
     return re.sub(r"[\s_.\-\ufeff]+", "", unicodedata.normalize("NFKC", name)).casefold()
 
 
+def words_in(name: str) -> list[str]:
+    """The words of a column's name, in lower case: `authorMeta/name` has three."""
+    spaced = re.sub(r"(?<=[a-z0-9])(?=[A-Z])", " ", unicodedata.normalize("NFKC", name))
+    return re.findall(r"[^\W_]+", spaced.casefold())
+
+
 @cache
 def known_names() -> dict[str, list[str]]:
     names = tomllib.loads(files(__package__).joinpath("data/columns.toml").read_text("utf-8"))

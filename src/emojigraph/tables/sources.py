@@ -2,11 +2,15 @@
 
 import os
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from difflib import get_close_matches
+from pathlib import Path
 from typing import Any
 
 import polars as pl
 
 from emojigraph.errors import InputError
+from emojigraph.progress import log
 from emojigraph.tables import formats
 from emojigraph.tables.decoding import name_of, opened
 from emojigraph.tables.notes import Notes
@@ -35,7 +39,15 @@ def is_one_post(source: Source) -> bool:
     """A string that is no path, or one record, such as `{"text": …, "reply": …}`."""
     if isinstance(source, dict):
         return not any(isinstance(value, list | tuple) for name, value in source.items() if name == "text")
-    return isinstance(source, str) and not names_a_file(source)
+    return isinstance(source, str) and (not names_a_file(source) or _is_prose(source))
+
+
+def _is_prose(text: str) -> bool:
+    """Whether a string that ends like a data file is a sentence. Chinese has no spaces to tell it by."""
+    path = Path(os.path.expanduser(text))  # noqa: PTH111
+    if text.isascii() or os.path.exists(path) or (len(path.parts) > 1 and os.path.isdir(path.parent)):  # noqa: PTH110, PTH112
+        return False
+    return not get_close_matches(text, os.listdir(), n=1, cutoff=0.8)  # noqa: PTH208
 
 
 def paths_in(source: Source) -> list[str | os.PathLike[str]]:
@@ -48,6 +60,8 @@ def paths_in(source: Source) -> list[str | os.PathLike[str]]:
 def as_posts(source: Source, text: str | None = None) -> Table:
     """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
     if is_one_post(source):
+        if names_a_file(source):
+            log.warning('There is no file "%s", so that was read as a post.', source[:100])
         return _from_strings([source]) if isinstance(source, str) else as_table([source], text)
     if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
         return _from_strings(source)
@@ -75,7 +89,7 @@ def as_table(source: Source, text: str | None = None, encoding: str | None = Non
         columns = source.items() if hasattr(source, "columns") else [("text", source)]
         source = pl.DataFrame([as_column(str(name), cells) for name, cells in columns])
     if isinstance(source, pl.DataFrame):
-        return from_sheet(Sheet.of(formats.flattened(source)), "The table", text, Notes())
+        return replace(from_sheet(Sheet.of(formats.flattened(source)), "The table", text, Notes()), is_file=False)
     if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
         raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
     items = list(source)

@@ -1,6 +1,6 @@
 """A table of posts whose columns have roles."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from difflib import get_close_matches
 from typing import Any
@@ -29,6 +29,7 @@ class Table:
     roles: dict[str, str]
     rows: pl.Series
     notes: list[str]
+    is_file: bool = False
 
     def __len__(self) -> int:
         return self.parsed.height
@@ -46,9 +47,20 @@ class Table:
         joined = pl.concat_str([pl.col(part).replace("", None) for part in parts], separator="\n", ignore_nulls=True)
         return self.parsed.select(joined.fill_null("").alias("text")).to_series()
 
+    def reading(self, parts: Collection[str]) -> "Table":
+        """The table, in which only these parts of a post have their roles."""
+        unread = [role for role in TEXT_ROLES if role in self.roles and role not in parts]
+        roles = {role: name for role, name in self.roles.items() if role not in unread}
+        return replace(self, parsed=self.parsed.drop(unread), roles=roles) if unread else self
+
+    @property
+    def parts(self) -> list[str]:
+        """The parts of a post that any row has."""
+        return [role for role in TEXT_ROLES if role == "text" or (self.joined(role) != "").any()]
+
     @property
     def has_replies(self) -> bool:
-        return bool((self.joined("reply") != "").any())
+        return "reply" in self.parts
 
     @property
     def authors(self) -> pl.Series:
@@ -89,8 +101,12 @@ class Table:
 
     def column(self, name: str, option: str = "--target") -> pl.Series:
         """A column by its role or its name, parsed if it has a role."""
+        return self.parsed[role] if (role := self.role_of(name)) else self.cells(name, option)
+
+    def cells(self, name: str, option: str = "--target") -> pl.Series:
+        """A column by its role or its name, as the source holds it."""
         if role := self.role_of(name):
-            return self.parsed[role]
+            return self.original[self.roles[role]]
         if column := find_column(self.original, name):
             return self.original[column]
         played = {column: role for role, column in self.roles.items() if column != role}
@@ -127,7 +143,7 @@ def from_sheet(
                 where, example = name_rows(sheet.rows.filter(unread).to_list()), str(cells.filter(unread)[0])[:40]
                 notes.add(f'Could not read "{name}" in {where}, such as "{example}", and left it blank.')
         columns.append(values)
-    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, [])
+    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, [], is_file=True)
     texts = table.texts
     garbled = sheet.rows.filter(texts.str.contains("ðŸ", literal=True)).to_list()
     notes.rows(garbled, 'Emojis look garbled ("ðŸ˜‚") in ', ". Export the file again as UTF-8.")
@@ -146,8 +162,8 @@ def _parse(role: str, cells: pl.Series) -> pl.Series:
         return as_text(cells).fill_null("") if cells.has_nulls() else as_text(cells)
     if role in COUNT_ROLES:
         counts = parse_numbers(cells, whole=True)
-        # Crawlers write -1 for a hidden count. Other negatives mean that the column is a score, such as Reddit's.
-        return counts.replace(-1, None) if counts.min() == -1 else counts
+        # Crawlers write -1 for a hidden count. It is a value in a score, such as Reddit's, and in a vote of -1 to 1.
+        return counts.replace(-1, None) if counts.min() == -1 and (counts > 1).any() else counts
     if role == "time":
         return parse_times(cells)
     return cells.cast(pl.String).str.strip_chars().replace("", None)
@@ -179,4 +195,5 @@ def concatenate(tables: Sequence[Table]) -> Table:
         {role: roles[role] for role in parsed.columns},
         pl.concat([table.rows for table in tables]),
         [f"{table.source}: {note}" for table in tables for note in table.notes],
+        is_file=True,
     )

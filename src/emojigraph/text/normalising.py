@@ -22,7 +22,7 @@ from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, 
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
-_ELONGATED = re.compile(r"(.)\1\1+")
+_ELONGATED = re.compile(r"([^\d\n])\1\1+")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD = int(Kind.WORD)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}

@@ -61,6 +61,11 @@ class Terms:
     def is_emoji(self) -> Flags:
         return self.kinds < _WORD
 
+    @property
+    def is_blank(self) -> Flags:
+        """Which posts have nothing but white space and markup."""
+        return lengths_of(selected((self.hashes != hash_of("\n")).take(self.ids), self.offsets)[1]) == 0
+
     def take(self, rows: Ints) -> "Terms":
         return self._at(*gather(self.offsets, rows))
 

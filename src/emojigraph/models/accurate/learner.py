@@ -15,7 +15,7 @@ from emojigraph.models.accurate.encoders import BuiltInEncoder, Encoder, FrozenE
 from emojigraph.models.accurate.heads import fit_head
 from emojigraph.models.accurate.tuning import Tuner
 from emojigraph.models.accurate.vote import Vote
-from emojigraph.models.fitting import Choice, Examples, best_prior, calibrated, choose, fit, log_loss
+from emojigraph.models.fitting import Choice, Examples, best_prior, calibrated, choose, fit, intercepts, log_loss
 from emojigraph.models.predictor import Predictor, Scorer
 from emojigraph.models.settings import BUILT_IN, Settings
 from emojigraph.models.splits import folds
@@ -74,8 +74,8 @@ class AccurateLearner:
                 )
         members = {name: self._member(name, train) for name in names}
         self.stages = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
-        self._weights, self._prior = self._weighed(members, train, tell=True)
-        self.stages["vote"] = vote = self._vote(members, self._weights, self._prior, train)
+        self._weights, self.choice = self._weighed(members, train, tell=True)
+        self.stages["vote"] = vote = self._vote(members, self._weights, self.choice, train)
         if boosts:
             from emojigraph.models.accurate.booster import Booster
 
@@ -93,7 +93,7 @@ class AccurateLearner:
         if self._booster or "combined" in self._weights or (needs_encoder and not self._tuner):
             examples = self._encoded(examples)
         members = {name: self._member(name, examples) for name in self._weights}
-        vote = self._vote(members, self._weights, self._prior, examples)
+        vote = self._vote(members, self._weights, self.choice, examples)
         return self._booster.over(vote, examples, self._vectors) if self._booster else _trimmed(vote)
 
     def _tuned(self, train: Examples, dev: Examples) -> Encoder:
@@ -136,8 +136,8 @@ class AccurateLearner:
 
     def _weighed(
         self, members: dict[str, Predictor], train: Examples, tell: bool = False
-    ) -> tuple[dict[str, float], float]:
-        """The weights of the members that get a say, and the class weighting, both from the dev rows."""
+    ) -> tuple[dict[str, float], Choice]:
+        """The weights of the members that get a say, and the class weighting and calibration, all from the dev rows."""
         dev = self._dev
         scores = np.stack([member.scores(dev.inputs, self._vectors) for member in members.values()], 2)
         targets = dev.targets * train.class_weights
@@ -147,11 +147,13 @@ class AccurateLearner:
             losses = ", ".join(f"{name} {calibrated(scores[..., i], targets)[0]:.3f}" for i, name in enumerate(members))
             log.info("Dev loss: %s, vote %.3f", losses, log_loss(scores @ found, targets))
             log.info("Vote: %s", ", ".join(f"{name} {weight / found.sum():.0%}" for name, weight in weights.items()))
-        return weights, best_prior(scores @ found, dev.targets, train.class_weights)
+        prior = best_prior(scores @ found, dev.targets, train.class_weights)
+        return weights, Choice(prior=prior, intercepts=intercepts(scores @ found, dev.targets, train))
 
-    def _vote(self, members: dict[str, Predictor], weights: dict[str, float], prior: float, examples: Examples) -> Vote:
-        bias = (-prior * np.log(examples.class_weights)).astype(np.float32)
-        return Vote(self._encoder, {name: members[name] for name in weights}, weights, bias)
+    def _vote(
+        self, members: dict[str, Predictor], weights: dict[str, float], choice: Choice, examples: Examples
+    ) -> Vote:
+        return Vote(self._encoder, {name: members[name] for name in weights}, weights, choice.biases(examples)[0])
 
 
 def _trimmed(vote: Vote) -> Vote:

@@ -8,7 +8,7 @@ import numpy as np
 from emojigraph.arrays import Floats, Ints
 from emojigraph.models.evaluation import TOP
 from emojigraph.models.fitting import Examples
-from emojigraph.models.metrics import ranking_scores
+from emojigraph.models.metrics import ranking_scores, top
 from emojigraph.models.splits import folds
 from emojigraph.progress import Progress, log
 
@@ -47,7 +47,7 @@ def boosted(trees: lightgbm.Booster, features: Floats, rounds: int | None = None
 
 
 def precisions(targets: Floats, scores: Floats) -> Floats:
-    return ranking_scores(targets > 0, scores, TOP)[f"map@{TOP}"]
+    return ranking_scores(targets > 0, top(scores, TOP), TOP)[f"map@{TOP}"]
 
 
 def grow(features: Floats, examples: Examples, trials: int, seed: int) -> Grown:
