@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import polars as pl
