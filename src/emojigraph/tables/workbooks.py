@@ -4,8 +4,9 @@ import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Iterator
+from datetime import datetime
 from io import BytesIO
-from itertools import count
+from itertools import chain, count
 from tempfile import TemporaryDirectory
 from typing import IO, Any
 
@@ -21,7 +22,9 @@ from emojigraph.tables.sheet import Sheet
 _FILLED_CELL = r"<(?:\w+:)?c [^>]*[^/>]>(?:\s*<(?:\w+:)?v>\s*[0-9]+)?"
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ >/]")
 _SPARE_CELLS, _EMPTY_PER_FILLED = 3_000_000, 50
-_SHEET_ROWS, _SHEET_COLUMNS, _CELL_CHARACTERS = 1_048_575, 16_384, 32_767
+_SHEET_ROWS, _SHEET_COLUMNS, _CELL_UNITS = 1_048_575, 16_384, 32_767
+_OTHER_FORMATS = "Write .csv or .parquet instead."
+_CREATED = datetime(2000, 1, 1)  # fixed, so that the same result is the same bytes
 
 
 def from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
@@ -72,6 +75,7 @@ def write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes])
     options = {"constant_memory": True, "nan_inf_to_errors": True, "default_date_format": "yyyy-mm-dd hh:mm:ss"}
     with TemporaryDirectory(ignore_cleanup_errors=True) as scratch:
         book = xlsxwriter.Workbook(packed := BytesIO(), options | {"use_zip64": True, "tmpdir": scratch})
+        book.set_properties({"created": _CREATED})
         _fill(book.add_worksheet(), frames, height)
         try:
             book.close()
@@ -81,19 +85,27 @@ def write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes])
 
 
 def _fill(sheet: Any, frames: Iterable[pl.DataFrame], height: int) -> None:
-    sheet.add_write_handler(str, lambda page, *cell: page.write_string(*cell))
+    sheet.add_write_handler(str, _write_text)
     sheet.freeze_panes(1, 0)
-    numbers = count(1)
+    numbers = count()
     for part, frame in enumerate(frames):
+        if height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
+            raise InputError(
+                f"An Excel sheet holds {_SHEET_ROWS:,} rows and {_SHEET_COLUMNS:,} columns. {_OTHER_FORMATS}"
+            )
         # Excel keeps 15 digits of a number, which would change a long id.
         long_ids = [c.name for c in frame if c.dtype.is_integer() and (c.cast(pl.Float64).abs() >= 1e15).any()]
-        too_long = any((c.str.len_chars() > _CELL_CHARACTERS).any() for c in frame if c.dtype == pl.String)
-        if too_long or height > _SHEET_ROWS or frame.width > _SHEET_COLUMNS:
-            raise InputError(
-                f"An Excel sheet holds {_SHEET_ROWS:,} rows, and {_CELL_CHARACTERS:,} characters a cell. "
-                "Write .csv or .parquet instead."
-            )
-        if not part:
-            sheet.write_row(0, 0, frame.columns)
-        for row in frame.with_columns(pl.col(long_ids).cast(pl.String)).iter_rows():
-            sheet.write_row(next(numbers), 0, row)
+        rows = frame.with_columns(pl.col(long_ids).cast(pl.String)).iter_rows()
+        for row in chain([] if part else [frame.columns], rows):
+            if sheet.write_row(number := next(numbers), 0, row):  # it stops at a cell that fails, and raises nothing
+                raise InputError(
+                    f"{f'Row {number:,}' if number else 'The header'} has a cell that Excel cannot hold: the limit is "
+                    f"{_CELL_UNITS:,} characters, and an emoji counts as two or more. {_OTHER_FORMATS}"
+                )
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> int:
+    """Text is never a formula or a link. Excel counts it in UTF-16 units, as only later releases of xlsxwriter do."""
+    if 2 * len(text) > _CELL_UNITS and len(text.encode("utf-16-le")) > 2 * _CELL_UNITS:
+        return -2
+    return sheet.write_string(row, column, text, *style)
