@@ -1,4 +1,4 @@
-"""The main job, from a table of posts to a saved model and its report."""
+"""The main job, from a table of posts to a model and its report."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -29,6 +29,4 @@ def train(
     model, findings = training.fit_and_score(data, settings, vectors, destination)  # features and a predictor
     model = replace(model, report=render(model, findings, table))
     tell(findings)
-    if destination:
-        model.save(destination)
     return model

@@ -134,3 +134,35 @@ def test_a_newer_or_edited_manifest_gets_a_message(folder, old, new, message):
 def test_a_typo_gets_a_suggestion(folder):
     with pytest.raises(eg.InputError, match=r"Did you mean .*model\?"):
         eg.load(folder.with_name("modle"))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda path: path.write_bytes(path.read_bytes()[:500]),
+        lambda path: path.write_bytes(b""),
+        lambda path: path.write_bytes(b"\xff\0" * 100),
+        lambda path: path.write_bytes(path.read_bytes().replace(b'"model"', b'"mode1"')),
+        lambda path: path.write_text('{"emojigraph_format": 1, "files": ["notes.txt"]}'),
+        Path.unlink,
+    ],
+)
+def test_training_again_mends_a_damaged_manifest(folder, other, damage):
+    damage(folder / "manifest.json")
+    (folder / "notes.txt").write_text("mine")
+    other.save(folder)
+    assert eg.load(folder).classes == other.classes
+    assert sorted(path.suffix for path in folder.iterdir()) == [".html", ".json", ".safetensors", ".txt"]
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="modes are POSIX's")
+def test_private_files_stay_private_when_a_model_is_saved_over(folder, other, monkeypatch):
+    for path in folder.iterdir():
+        path.chmod(0o644 if path.suffix == ".html" else 0o600)
+    write, staged = Path.write_bytes, set()
+    monkeypatch.setattr(
+        Path, "write_bytes", lambda path, data: (staged.add(path.parent.stat().st_mode), write(path, data))
+    )
+    other.save(folder)
+    modes = {path.suffix: path.stat().st_mode & 0o777 for path in folder.iterdir()}
+    assert modes == {".html": 0o644, ".json": 0o600, ".safetensors": 0o600} and {m & 0o777 for m in staged} == {0o700}

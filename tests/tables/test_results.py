@@ -43,6 +43,27 @@ def test_results_read_back_as_they_went_in(written, name):
     assert eg.read(written(name))["text"].to_list() == TEXTS
 
 
-def test_a_post_too_long_for_a_cell_is_not_cut(run, saved, tmp_path):
-    result = run("predict", saved, "-o", tmp_path / "out.xlsx", stdin=b"a " * 20_000)
-    assert result.status == 2 and ".csv or .parquet" in result.err and not list(tmp_path.iterdir())
+@pytest.mark.parametrize("post", ["a " * 20_000, "a" * 32_766 + "😍", "😍" * 16_384], ids=["plain", "one", "emojis"])
+def test_a_post_too_long_for_a_cell_is_not_cut(run, tmp_path, post):
+    result = run("predict", "sentiment", "-o", tmp_path / "out.xlsx", stdin=f"a day\n{post}".encode())
+    assert result.status == 2 and "Row 2" in result.err and ".csv or .parquet" in result.err
+    assert not list(tmp_path.iterdir())
+
+
+def test_a_post_that_just_fits_a_cell_is_whole_and_has_its_prediction(run, tmp_path):
+    post = "a" * 32_765 + "😍"
+    assert run("predict", "sentiment", "-o", tmp_path / "out.xlsx", stdin=post.encode()).status == 0
+    text, *found = [cell.value for cell in openpyxl.load_workbook(tmp_path / "out.xlsx").active[2]]
+    assert text == post and None not in found[:4]
+
+
+def test_a_column_name_too_long_for_a_cell_is_not_cut(run, tmp_path):
+    pl.DataFrame({"text": ["a day"], "n" * 40_000: [1]}).write_parquet(tmp_path / "posts.parquet")
+    assert "The header" in run("tokenize", tmp_path / "posts.parquet", "-o", tmp_path / "out.xlsx").err
+
+
+@pytest.mark.parametrize("name", ["out.csv", "out.xlsx"])
+def test_bytes_are_hex_in_a_spreadsheet(run, tmp_path, name):
+    pl.DataFrame({"text": ["a day"], "key": [b"\xff\xfe"]}).write_parquet(tmp_path / "posts.parquet")
+    assert run("tokenize", tmp_path / "posts.parquet", "-o", tmp_path / name).status == 0
+    assert eg.read(tmp_path / name)["key"][0] == "fffe"

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from emojigraph.api.arguments import names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
-from emojigraph.storage.files import PathLike
+from emojigraph.storage.files import PathLike, nearby
 from emojigraph.storage.folder import check_destination
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.sources import Source, as_column, paths_in
@@ -40,6 +40,7 @@ def pretrain(
     seed: int | None = None,
     device: str | None = None,
     output: PathLike | None = None,
+    overwrite: bool = False,
 ) -> "Embeddings":
     """Learn emoji, word and text vectors from unlabelled posts.
 
@@ -51,10 +52,10 @@ def pretrain(
 
     changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
     chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
-    destination = _destination(output, embeddings.KIND)
+    destination = _destination(output, embeddings.KIND, overwrite)
     vectors = run.pretrain(_corpus(posts, text, encoding, lexicon), chosen, device, destination)
     if destination:
-        vectors.save(destination)
+        _save(vectors, destination, overwrite)
     return vectors
 
 
@@ -81,6 +82,7 @@ def train(
     seed: int = 0,
     device: str | None = None,
     output: PathLike | None = None,
+    overwrite: bool = False,
 ) -> "Model":
     """Pre-train on the posts, fit a predictor of `target`, and score it on rows that were held out.
 
@@ -96,7 +98,7 @@ def train(
     from emojigraph.pretraining.recipes import recipe_named
 
     given = None if embeddings is None else as_embeddings(embeddings)
-    destination = _destination(output, model.KIND)
+    destination = _destination(output, model.KIND, overwrite)
     table = table_of(posts, text, encoding)
     if isinstance(target, int):
         target = str(target)
@@ -128,7 +130,10 @@ def train(
 
     from emojigraph import pipeline
 
-    return pipeline.train(table, settings, others[0], others[1], given, destination)
+    trained = pipeline.train(table, settings, others[0], others[1], given, destination)
+    if destination:
+        _save(trained, destination, overwrite)
+    return trained
 
 
 def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
@@ -153,6 +158,15 @@ def _corpus(posts: Source, text: str | None, encoding: str | None, lexicon: Lexi
     return terms
 
 
-def _destination(output: PathLike | None, kind: str) -> Path | None:
+def _destination(output: PathLike | None, kind: str, overwrite: bool) -> Path | None:
     """Checked before the work starts, so that an hour's run cannot end in a refusal."""
-    return None if output is None else check_destination(output, kind)
+    return None if output is None else check_destination(output, kind, overwrite)
+
+
+def _save(result: "Model | Embeddings", destination: Path, overwrite: bool) -> None:
+    """If someone took the folder during the run, the result goes beside it."""
+    try:
+        result.save(destination)
+    except InputError as refusal:
+        result.save(kept := next(path for path in nearby(destination) if not path.exists()))
+        raise InputError(f"{refusal} The result is in {kept}.") from None

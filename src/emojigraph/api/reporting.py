@@ -1,6 +1,6 @@
 """Calls that write a page: a paper's comparison, and the report on posts with no labels."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -10,7 +10,7 @@ import polars as pl
 from emojigraph.api.arguments import names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
 from emojigraph.progress import log
-from emojigraph.storage.files import PathLike
+from emojigraph.storage.files import Output, PathLike
 from emojigraph.storage.folder import SHIPPED
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.sources import Source
@@ -25,6 +25,7 @@ def study(
     target: str | Sequence[str] | None = None,
     *,
     output: PathLike,
+    overwrite: bool = False,
     task: str | None = None,
     runs: int = 5,
     labels: str | int | Sequence[int | str] = "all",
@@ -52,7 +53,6 @@ def study(
     from emojigraph.models.dataset import prepare
     from emojigraph.models.settings import BUILT_IN, Settings
     from emojigraph.reports.study import render
-    from emojigraph.storage import files
     from emojigraph.studies.study import cautions, conduct
     from emojigraph.studies.variants import Options, label_counts
     from emojigraph.tables.results import write
@@ -60,7 +60,11 @@ def study(
     backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
     options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
     folder, table = Path(output).expanduser(), table_of(posts, text, encoding)
-    results, report = (files.check_output(folder / file) for file in ("results.csv", "report.html"))
+    kept = folder / "runs"
+    results, report = (Output(folder / file, overwrite, receipts=kept) for file in ("results.csv", "report.html"))
+    for written in () if kept.exists() else (results, report):  # no study was here, so no result will be the same
+        if not written.is_free():
+            raise InputError(written.refusal)
     settings = Settings(None, task, lexicon=as_lexicon(lexicon), seed=seed, device=device, replies=table.has_replies)
     others, targets = (
         other_tables([corpus, test], text, encoding),
@@ -72,16 +76,31 @@ def study(
         data.notes.extend(cautions(data, options))
         for note in data.notes:
             log.warning("%s", note)
-    outcome = conduct(sets, settings, options, folder / "runs")
-    write(outcome.table, results, mark=False)
-    files.write_text(report, render(name, outcome, table, sets[0]))
+    outcome = conduct(sets, settings, options, kept)
+    _write_each(
+        lambda: write(outcome.table, results, mark=False),
+        lambda: report.write_text(render(name, outcome, table, sets[0])),
+    )
     return outcome.table
+
+
+def _write_each(*writers: Callable[[], None]) -> None:
+    """A file that cannot take its name does not keep the next from being written."""
+    refusals = []
+    for write in writers:
+        try:
+            write()
+        except InputError as refusal:
+            refusals.append(str(refusal))
+    if refusals:
+        raise InputError("\n".join(refusals))
 
 
 def report(
     posts: Source,
     output: PathLike | None = None,
     *,
+    overwrite: bool = False,
     lexicon: LexiconSource = None,
     text: str | None = None,
     encoding: str | None = None,
@@ -89,13 +108,11 @@ def report(
     """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
     from emojigraph.models.loading import load_model
     from emojigraph.reports.overview import render
-    from emojigraph.storage import files
 
-    if output is not None:
-        if Path(output).suffix.lower() not in (".html", ".htm"):
-            raise InputError(f"A report is a web page. End {output} with .html.")
-        files.check_output(output)
+    file = None if output is None else Output(output, overwrite)
+    if file and file.suffix not in (".html", ".htm"):
+        raise InputError(f"A report is a web page. End {output} with .html.")
     page = render(table_of(posts, text, encoding), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon))
-    if output is not None:
-        files.write_text(output, page)
+    if file:
+        file.write_text(page)
     return page

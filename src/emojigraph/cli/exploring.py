@@ -6,7 +6,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import AsJson, Device, Encoding, Files, LexiconFile, ModelName, Text
+from emojigraph.cli.options import AsJson, Device, Encoding, Files, LexiconFile, ModelName, Overwrite, Text
 from emojigraph.cli.printing import print_json, print_lines, print_table, to_terminal
 from emojigraph.errors import InputError, require
 
@@ -48,6 +48,7 @@ def explain(
 def report(
     files: Files,
     output: Annotated[str, Option("--output", "-o", metavar="PAGE", help="The HTML file to write.")] = "report.html",
+    overwrite: Overwrite = False,
     lexicon: LexiconFile = None,
     text: Text = None,
     encoding: Encoding = None,
@@ -55,7 +56,9 @@ def report(
     """Write a page on an export with no labels: its emojis, and its sentiment."""
     from emojigraph import api
 
-    api.report([Path(file) for file in files], output, lexicon=lexicon, text=text, encoding=encoding)
+    api.report(
+        [Path(file) for file in files], output, overwrite=overwrite, lexicon=lexicon, text=text, encoding=encoding
+    )
 
 
 def models(

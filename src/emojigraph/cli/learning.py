@@ -12,6 +12,7 @@ from emojigraph.cli.options import (
     Files,
     Folder,
     LexiconFile,
+    OverwriteFolder,
     Ray,
     RecipeName,
     Seed,
@@ -26,6 +27,7 @@ from emojigraph.cluster import on_ray
 def train(
     files: Files,
     output: Folder,
+    overwrite: OverwriteFolder = False,
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")
     ] = None,
@@ -84,6 +86,7 @@ def train(
             seed=seed,
             device=device,
             output=output,
+            overwrite=overwrite,
         )
     print(f"Report: {Path(output) / REPORT}")
 
@@ -91,6 +94,7 @@ def train(
 def pretrain(
     files: Files,
     output: Folder,
+    overwrite: OverwriteFolder = False,
     recipe: RecipeName = "default",
     backbone: Annotated[str | None, Option(metavar="NAME", help="A transformer to start posts and words from.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Default: the recipe's, sized to the corpus.")] = None,
@@ -124,5 +128,6 @@ def pretrain(
             seed=seed,
             device=device,
             output=output,
+            overwrite=overwrite,
         )
     print(f"Saved vectors of your {vectors.emojis_seen:,} emojis and {len(vectors.words):,} words in {output}")

@@ -45,6 +45,10 @@ Ray = Annotated[
     str | None, Option(metavar="ADDRESS|local", help="Share the work among a Ray cluster, or this machine's cores.")
 ]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
+Overwrite = Annotated[bool, Option("--overwrite", help="Replace the -o file whatever it holds.")]
+OverwriteFolder = Annotated[
+    bool, Option("--overwrite", help="Write into the -o folder whatever it holds. Its other files stay.")
+]
 Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Results = Annotated[
     str | None,

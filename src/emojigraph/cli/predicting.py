@@ -14,6 +14,7 @@ from emojigraph.cli.options import (
     Files,
     FilesOrInput,
     ModelName,
+    Overwrite,
     Ray,
     Results,
     Text,
@@ -38,6 +39,7 @@ def predict(
     name: ModelName,
     files: FilesOrInput = None,
     output: Results = None,
+    overwrite: Overwrite = False,
     top: Top = 6,
     text: Text = None,
     encoding: Encoding = None,
@@ -50,16 +52,15 @@ def predict(
     from emojigraph.tables import results
 
     model = load_model(name, device)
-    if output:
-        results.check_results_path(output)
+    file = results.results_file(output, overwrite) if output else None
     whole = bool(model.settings["columns"])
     tables = _noting_gaps(model, stream_from(files, text or model.text_column, encoding, whole=whole))
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top)
     with on_ray(ray):
-        if output:
+        if file:
             batches = mapped(partial(_frames, model, top), tables, model.is_linear)
-            results.write_beside(batches, output, partial(results.with_predictions, destination=output))
+            results.write_beside(batches, file, partial(results.with_predictions, destination=file.name))
         else:
             print_encoded(mapped(partial(_lines, model, top), tables, model.is_linear))
 
@@ -110,6 +111,7 @@ def evaluate(
     files: Files,
     as_json: AsJson = False,
     errors: Annotated[str | None, Option(metavar="FILE", help="Write the mistakes, most confident first.")] = None,
+    overwrite: Annotated[bool, Option("--overwrite", help="Replace the --errors file whatever it holds.")] = False,
     target: Annotated[
         str | None, Option(metavar="COLUMN", help="The true values, if named unlike in training.")
     ] = None,
@@ -124,11 +126,10 @@ def evaluate(
     from emojigraph.tables import results
 
     model = load_model(name, device)
-    if errors:
-        results.check_results_path(errors)
+    file = results.results_file(errors, overwrite) if errors else None
     table = table_of([Path(file) for file in files], text or model.text_column, encoding)
-    if errors:
-        results.write(model.mistakes(table, target), errors)
+    if file:
+        results.write(model.mistakes(table, target), file)
     scores = model.evaluate(table, target, top)
     for note in scores.notes:
         log.warning("%s", note)

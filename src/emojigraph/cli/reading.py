@@ -9,7 +9,18 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 import emojigraph
-from emojigraph.cli.options import AsJson, Encoding, Files, FilesOrInput, LexiconFile, Ray, Results, Text, stream_from
+from emojigraph.cli.options import (
+    AsJson,
+    Encoding,
+    Files,
+    FilesOrInput,
+    LexiconFile,
+    Overwrite,
+    Ray,
+    Results,
+    Text,
+    stream_from,
+)
 from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
 from emojigraph.cluster import on_ray
 
@@ -49,6 +60,7 @@ def inspect(
 def tokenize(
     files: FilesOrInput = None,
     output: Results = None,
+    overwrite: Overwrite = False,
     emojis: Annotated[
         Literal["keep", "remove", "translate"] | None,
         Option(help="Write each post back as text, with its emojis so treated."),
@@ -67,8 +79,7 @@ def tokenize(
     from emojigraph.tables import results
     from emojigraph.tables.lexicon_file import as_lexicon
 
-    if output:
-        results.check_results_path(output)
+    file = results.results_file(output, overwrite) if output else None
     rewrites = emojis or lower or placeholders
     render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders) if rewrites else None
     job, tables = _Tokenizing(as_lexicon(lexicon), render), stream_from(files, text, encoding, _BATCH_BYTES)
@@ -78,8 +89,8 @@ def tokenize(
         cells = ([" ".join(cell) if isinstance(cell, list) else cell for cell in row] for row in rows)
         return print_table(["row", "tokens", "emojis", "hashtags", *["rewritten"] * bool(render)], cells, total)
     with on_ray(ray):
-        if output:
-            results.write_beside(mapped(job.frames, tables), output)
+        if file:
+            results.write_beside(mapped(job.frames, tables), file)
         else:
             print_encoded(mapped(job.lines, tables))
 

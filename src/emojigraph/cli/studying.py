@@ -5,7 +5,20 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import Corpus, Device, Encoding, Files, Folder, LexiconFile, Seed, Task, Test, Text, Tune
+from emojigraph.cli.options import (
+    Corpus,
+    Device,
+    Encoding,
+    Files,
+    Folder,
+    LexiconFile,
+    OverwriteFolder,
+    Seed,
+    Task,
+    Test,
+    Text,
+    Tune,
+)
 from emojigraph.cli.printing import print_table
 
 
@@ -13,6 +26,7 @@ def study(
     name: Annotated[str, Argument(metavar="NAME", help="baselines, ablation, lexicons, features or rankers.")],
     files: Files,
     output: Folder,
+    overwrite: OverwriteFolder = False,
     target: Annotated[list[str] | None, Option(metavar="COLUMN", help="What to predict. Repeatable.")] = None,
     task: Task = None,
     runs: Annotated[int, Option(min=1, metavar="N", help="How many seeds.")] = 5,
@@ -45,6 +59,7 @@ def study(
         [Path(file) for file in files],
         target,
         output=output,
+        overwrite=overwrite,
         task=task,
         runs=runs,
         labels=labels,

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import Encoding, FilesOrInput, Ray, Text, VectorsName, stream_from
+from emojigraph.cli.options import Encoding, FilesOrInput, Overwrite, Ray, Text, VectorsName, stream_from
 from emojigraph.cli.printing import print_encoded, print_lines, print_table, to_terminal
 from emojigraph.cluster import on_ray
 from emojigraph.errors import InputError
@@ -26,6 +26,7 @@ def embed(
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="A .npy array, or a .parquet, .csv or .xlsx table.")
     ] = None,
+    overwrite: Overwrite = False,
     text: Text = None,
     encoding: Encoding = None,
     ray: Ray = None,
@@ -36,13 +37,12 @@ def embed(
     from emojigraph.tables import results
 
     vectors = as_embeddings(name)
-    if output:
-        results.check_results_path(output, ".npy")
+    file = results.results_file(output, overwrite, ".npy") if output else None
     tables = stream_from(files, text, encoding, _BATCH_BYTES)
     with on_ray(ray):
-        if output:
+        if file:
             batches = mapped(partial(_frames, vectors), tables)
-            results.write_beside(batches, output, partial(results.with_vectors, destination=output))
+            results.write_beside(batches, file, partial(results.with_vectors, destination=file.name))
         else:
             print_encoded(mapped(partial(_lines, vectors), tables))
 
@@ -102,9 +102,11 @@ def _print_comparison(found: dict[str, Any], name: str, against: str) -> None:
 
 
 def export(
-    name: VectorsName, output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")]
+    name: VectorsName,
+    output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")],
+    overwrite: Overwrite = False,
 ) -> None:
     """Write emoji and word vectors in word2vec's text format."""
     from emojigraph.pretraining.embeddings import as_embeddings
 
-    as_embeddings(name).export(output)
+    as_embeddings(name).export(output, overwrite=overwrite)

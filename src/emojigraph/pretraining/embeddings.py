@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cache, cached_property
+from io import TextIOWrapper
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from emojigraph.errors import InputError
 from emojigraph.parallel import mapped
 from emojigraph.pretraining.text_vectors import Quantized, Sums, TextVectors
 from emojigraph.storage import folder
-from emojigraph.storage.files import PathLike, output
+from emojigraph.storage.files import Output, PathLike
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
 from emojigraph.tables.sources import Source, as_posts
 from emojigraph.text.lexicon import Lexicon
@@ -161,19 +162,19 @@ class Embeddings:
 
         return compare(self, as_embeddings(other), token, top)
 
-    def export(self, path: PathLike) -> None:
+    def export(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the emoji and word vectors in word2vec's text format. A space in a token becomes `_`."""
         rows = dict(zip(self.words, self.word_table.floats, strict=True))
         rows = dict(zip(self.emojis, self.emoji_table.floats, strict=True)) | {
             word: vector for word, vector in rows.items() if word not in self._emoji_rows
         }
-        with output(path) as part, part.open("w", encoding="utf-8", newline="\n") as file:
+        with Output(path, overwrite).opened() as binary, TextIOWrapper(binary, "utf-8", newline="\n") as file:
             file.write(f"{len(rows)} {self.width}\n")
             line = "%s" + " %.5f" * self.width + "\n"
             file.writelines(line % ("_".join(token.split()), *vector.tolist()) for token, vector in rows.items())
 
-    def save(self, path: PathLike) -> None:
-        folder.save(path, KIND, self.state(), pages={})
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
+        folder.save(path, KIND, self.state(), pages={}, overwrite=overwrite)
 
     def state(self) -> State:
         settings = {"emojis_seen": self.emojis_seen, "record": self.record}

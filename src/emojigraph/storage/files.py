@@ -2,10 +2,16 @@
 
 import hashlib
 import os
+import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import count
 from pathlib import Path
+from typing import IO
 
 from platformdirs import user_cache_path
 
@@ -35,17 +41,35 @@ def flush(path: Path) -> None:
         os.fsync(file.fileno())
 
 
+def keep_access(old: Path, new: Path) -> None:
+    """Give a file the mode and the group of the one that it replaces, if there is one."""
+    with suppress(OSError):  # some file systems have neither
+        if old.is_file():
+            shutil.copymode(old, new)
+            if sys.platform != "win32":
+                os.chown(new, -1, old.stat().st_gid)
+
+
 @contextmanager
-def atomic(path: Path) -> Iterator[Path]:
-    """Give a path to write to, which takes the place of `path` once the block ends well."""
+def _part(path: Path) -> Iterator[Path]:
+    """An empty file beside the path. Until it has the mode of a file that is there, only its owner may read it."""
     path.parent.mkdir(parents=True, exist_ok=True)
     part = sibling(path)
     try:
+        part.touch(0o600 if path.is_file() else 0o666)
         yield part
-        flush(part)
-        part.replace(path)
     finally:
         part.unlink(missing_ok=True)
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Give a path to write to, which takes the place of `path` once the block ends well."""
+    with _part(path) as part:
+        yield part
+        flush(part)
+        keep_access(path, part)
+        part.replace(path)
 
 
 @contextmanager
@@ -57,37 +81,89 @@ def writing(destination: PathLike) -> Iterator[None]:
         raise OSError(error.errno, error.strerror or str(error), os.fspath(destination)) from error
 
 
-def _receipt(path: Path) -> Path:
-    """Where the digest of what we last wrote to a path is kept. CSV and text files have no room for a mark."""
-    return cache_folder("written") / hashlib.sha256(os.fsencode(path)).hexdigest()
+def nearby(path: Path) -> Iterator[Path]:
+    """Names for a result that cannot take its own: `out-2.csv`, `out-3.csv` and so on."""
+    return (path.with_stem(f"{path.stem}-{number}") for number in count(2))
 
 
-def check_output(destination: PathLike) -> Path:
-    """The resolved path, if it is free or holds an unedited result of ours."""
-    path = Path(destination).expanduser().resolve()
-    if path.exists() and not path.is_file():
-        raise InputError(f"{destination} is not a file. Give the name of a file to write.")
-    if path.exists() and path.stat().st_size:
-        receipt = _receipt(path)
-        if not (receipt.exists() and receipt.read_text("ascii") == digest(path)):
-            raise InputError(
-                f"{destination} exists, and is not as emojigraph wrote it. Choose another name, or delete it first."
-            )
-    return path
+@dataclass(frozen=True)
+class Output:
+    """A file that the user named."""
 
+    name: PathLike
+    overwrite: bool = False
+    receipts: Path | None = None
+    """A folder for its receipt, beside the cache's, so that a copy of both is known on any machine."""
 
-@contextmanager
-def output(destination: PathLike) -> Iterator[Path]:
-    """Like `atomic`, for a file that the user named."""
-    path = check_output(destination)
-    with writing(destination), atomic(path) as part:
-        yield part
-    log.info("Wrote %s", destination)
-    # With no receipt, the only cost is that the next run asks for another name.
-    with suppress(OSError), atomic(_receipt(path)) as part:
-        part.write_text(digest(path), "ascii")
+    def __post_init__(self) -> None:
+        if self.path.exists() and not self.path.is_file():
+            raise InputError(f"{self.name} is not a file. Give the name of a file to write.")
 
+    @cached_property
+    def path(self) -> Path:
+        return Path(self.name).expanduser().resolve()
 
-def write_text(destination: PathLike, text: str) -> None:
-    with output(destination) as path:
-        path.write_text(text, "utf-8")
+    @property
+    def suffix(self) -> str:
+        return Path(self.name).suffix.lower()
+
+    @property
+    def refusal(self) -> str:
+        return f"{self.name} exists, and is not as emojigraph wrote it. --overwrite replaces it."
+
+    def is_free(self, result: str | None = None) -> bool:
+        """Whether nothing is lost by replacing it: it is empty, as we last wrote it, or has the digest `result`."""
+        if not self.path.is_file():
+            return not self.path.exists()
+        if self.overwrite or not (before := self.path.stat()).st_size:
+            return True
+        known = {result}
+        for receipt in self._receipt_paths():
+            with suppress(OSError):
+                known.add(receipt.read_text("ascii", "replace"))
+        return digest(self.path) in known and self.path.stat().st_mtime_ns == before.st_mtime_ns
+
+    @contextmanager
+    def opened(self) -> Iterator[IO[bytes]]:
+        """Like `atomic`. What the name holds is judged only at the end, as it may change or prove to be the same."""
+        with writing(self.name), _part(self.path) as part:
+            with part.open("wb") as file:
+                yield file
+            flush(part)
+            result = digest(part)
+            keep_access(self.path, part)
+            if problem := self._place(part, result):
+                raise InputError(f"{problem} The result is in {self._keep_nearby(part, result)}.")
+        log.info("Wrote %s", self.name)
+        for receipt in self._receipt_paths():
+            # With no receipt, the only cost is that another result will need --overwrite.
+            with suppress(OSError), atomic(receipt) as part:
+                part.write_text(result, "ascii")
+
+    def write_text(self, text: str) -> None:
+        with self.opened() as file:
+            file.write(text.encode())
+
+    def _receipt_paths(self) -> list[Path]:
+        """Where the digest of what we last wrote is kept. CSV and text files have no room for a mark."""
+        cached = cache_folder("written") / hashlib.sha256(os.fsencode(self.path)).hexdigest()
+        return [cached, self.receipts / f"{self.path.name}.sha256"] if self.receipts else [cached]
+
+    def _place(self, part: Path, result: str) -> str | None:
+        """Give the part its name, or say why not."""
+        try:
+            if not self.is_free(result):
+                return self.refusal
+            part.replace(self.path)
+        except OSError as error:  # on Windows, a file that Excel has open
+            return f"{self.name}: {error.strerror}."
+        return None
+
+    def _keep_nearby(self, part: Path, result: str) -> Path:
+        for path in nearby(self.path):
+            if not os.path.lexists(path):
+                return part.rename(path)
+            with suppress(OSError):
+                if path.is_file() and digest(path) == result:
+                    break
+        return path

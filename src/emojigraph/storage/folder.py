@@ -16,11 +16,14 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike, digest, flush, sibling, writing
+from emojigraph.storage.files import PathLike, digest, flush, keep_access, sibling, writing
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-_PASSING = re.compile(r"\.lock|\.saving\.\w+\.part|weights-[0-9a-f]{16}\.safetensors")  # what a killed save may leave
+_LOCK = ".emojigraph.lock"
+_WEIGHTS = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
+_PASSING = re.compile(rf"{re.escape(_LOCK)}|\.saving\.\w+\.part|{_WEIGHTS.pattern}")  # what a killed save may leave
+_KIND = re.compile(rb'"kind": *"(model|vectors)"')
 SHIPPED = Path(__file__).parent.parent / "shipped"
 
 Arrays = dict[str, NDArray[Any]]
@@ -65,21 +68,30 @@ def _seal(manifest: Mapping[str, Any]) -> str:
     return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def check_destination(destination: PathLike, kind: str) -> Path:
+def check_destination(destination: PathLike, kind: str, overwrite: bool = False) -> Path:
     """The resolved path, if it is free, an empty folder, or a folder in which we saved the same kind of thing."""
     folder = Path(destination).expanduser().resolve()
-    if folder.exists() and not (folder.is_dir() and all(_PASSING.fullmatch(file.name) for file in folder.iterdir())):
-        manifest = _manifest(folder)
-        if manifest is None:
-            raise InputError(f"{destination} exists, and emojigraph did not write it. Choose a new or empty folder.")
-        if manifest.get("kind") != kind:
-            raise InputError(f"{destination} holds emojigraph {manifest.get('kind')} files. Choose another folder.")
+    if not folder.exists():
+        return folder
+    if not folder.is_dir():
+        raise InputError(f"{destination} is a file. Choose a new or empty folder.")
+    names = [file.name for file in folder.iterdir()]
+    if overwrite or all(map(_PASSING.fullmatch, names)):
+        return folder
+    # A damaged or lost manifest must not stop the training that mends it, so the weights also show that it is ours.
+    manifest = (folder / MANIFEST).read_bytes() if MANIFEST in names else b""
+    if b'"emojigraph_format"' not in manifest and not any(map(_WEIGHTS.fullmatch, names)):
+        raise InputError(
+            f"{destination} exists, and emojigraph did not write it. Choose a new or empty folder, or add --overwrite."
+        )
+    if (found := _KIND.search(manifest)) and (held := found[1].decode()) != kind:
+        raise InputError(f"{destination} holds emojigraph {held} files. Choose another folder, or add --overwrite.")
     return folder
 
 
-def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str]) -> None:
+def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str], overwrite: bool = False) -> None:
     """Write a folder. A kill at any moment leaves the old contents or the new, and the user's own files stay."""
-    folder = check_destination(destination, kind)
+    folder = check_destination(destination, kind, overwrite)
     weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in state.arrays.items()})
     weights_name = f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
     manifest = {"emojigraph_format": FORMAT, "kind": kind, "weights": weights_name, "files": [weights_name, *pages]}
@@ -92,12 +104,12 @@ def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str
             with _staged(files, sibling(folder)) as staged, suppress(OSError):  # another run may have just made it
                 staged.rename(folder)
                 return
-        _replace(files, folder, kind)
+        _replace(files, folder, kind, overwrite)
 
 
 @contextmanager
-def _staged(files: Mapping[str, bytes], staged: Path) -> Iterator[Path]:
-    staged.mkdir(parents=True)
+def _staged(files: Mapping[str, bytes], staged: Path, mode: int = 0o777) -> Iterator[Path]:
+    staged.mkdir(mode, parents=True)
     try:
         for name, content in files.items():
             (staged / name).write_bytes(content)
@@ -107,24 +119,26 @@ def _staged(files: Mapping[str, bytes], staged: Path) -> Iterator[Path]:
         shutil.rmtree(staged, ignore_errors=True)
 
 
-def _replace(files: Mapping[str, bytes], folder: Path, kind: str) -> None:
+def _replace(files: Mapping[str, bytes], folder: Path, kind: str, overwrite: bool) -> None:
     """A folder cannot be swapped in one step. The weights have a new name, so the manifest decides the model."""
     from filelock import FileLock
 
-    with FileLock(folder / ".lock"), _staged(files, sibling(folder / "saving")) as staged:
-        old = _manifest(check_destination(folder, kind)) or {}
+    with FileLock(folder / _LOCK), _staged(files, sibling(folder / "saving"), 0o700) as staged:
+        old = _manifest(check_destination(folder, kind, overwrite)) or {}
+        ours = old["files"] if old.get("checksum") == _seal(old) else []
         weights = next(iter(files))
+        for name in files:
+            before = [folder / name, *(folder.glob("weights-*.safetensors") if name == weights else [])]
+            keep_access(next(filter(Path.is_file, before), folder / MANIFEST), staged / name)
         (staged / weights).replace(folder / weights)
         (staged / MANIFEST).replace(folder / MANIFEST)
         for page in list(staged.iterdir()):
             page.replace(folder / page.name)
         for file in list(folder.iterdir()):
-            if file.name not in (*files, ".lock") and (
-                file.name in old.get("files", ()) or _PASSING.fullmatch(file.name)
-            ):
+            if file.name not in (*files, _LOCK) and (file.name in ours or _PASSING.fullmatch(file.name)):
                 shutil.rmtree(file) if file.is_dir() else file.unlink()
         with suppress(OSError):  # while it is held, which a waiting run notices; Windows removes it on release
-            (folder / ".lock").unlink()
+            (folder / _LOCK).unlink()
 
 
 def shipped() -> dict[str, dict[str, Any]]:

@@ -13,7 +13,7 @@ import polars as pl
 from polars.io.plugins import register_io_source
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike, check_output, output
+from emojigraph.storage.files import Output, PathLike, writing
 from emojigraph.tables.sheet import Columns, as_text, marking_last
 from emojigraph.tables.workbooks import write_workbook
 
@@ -22,11 +22,11 @@ _RESULTS = "\ufdd0results"  # no text holds that character, so no column has thi
 _ROW_GROUP = 30_000
 
 
-def check_results_path(destination: PathLike, *more: str) -> None:
+def results_file(name: PathLike, overwrite: bool, *more: str) -> Output:
     """`more` are endings beside the tables'."""
-    if Path(destination).suffix.lower() not in (endings := (*_FORMATS, *more)):
-        raise InputError(f"Cannot tell the format of {destination}. End its name with {', '.join(endings)}.")
-    check_output(destination)
+    if Path(name).suffix.lower() not in (endings := (*_FORMATS, *more)):
+        raise InputError(f"Cannot tell the format of {name}. End its name with {', '.join(endings)}.")
+    return Output(name, overwrite)
 
 
 def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
@@ -39,22 +39,22 @@ def beside(original: pl.DataFrame, results: pl.DataFrame) -> pl.DataFrame:
     return original.hstack(results.rename(free).get_columns())
 
 
-def write(frame: pl.DataFrame, destination: PathLike, mark: bool = True) -> None:
+def write(frame: pl.DataFrame, output: Output, mark: bool = True) -> None:
     """`mark` starts a CSV file with the byte-order mark by which Excel knows that it is UTF-8."""
-    with output(destination) as path, path.open("wb") as file:
-        _encode(iter([frame]), frame.height, Path(destination).suffix.lower(), file, mark)
+    with output.opened() as file:
+        _encode(iter([frame]), frame.height, output.suffix, file, mark)
 
 
 def write_beside(
     batches: Iterable[tuple[pl.DataFrame, pl.DataFrame]],
-    destination: PathLike,
+    output: Output,
     join: Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame] = beside,
 ) -> None:
     """Write one or more batches of the input and its results. They are joined once all the input's names are known."""
     packed = (results.to_struct(_RESULTS).to_frame().hstack(original.get_columns()) for original, results in batches)
-    with output(destination) as path, _agreeing(packed, path.parent) as (frames, height), path.open("wb") as file:
+    with writing(output.name), _agreeing(packed, output.path.parent) as (frames, height), output.opened() as file:
         joined = (join(frame.drop(_RESULTS), frame[_RESULTS].struct.unnest()) for frame in frames)
-        _encode(joined, height, Path(destination).suffix.lower(), file, mark=True)
+        _encode(joined, height, output.suffix, file, mark=True)
 
 
 def to_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
@@ -66,6 +66,7 @@ def to_bytes(frame: pl.DataFrame, suffix: str) -> bytes:
 def _agreeing(frames: Iterable[pl.DataFrame], folder: Path) -> Iterator[tuple[Iterator[pl.DataFrame], int]]:
     """The frames with the same columns and types, and their rows. They wait on disk, as the last may add a column."""
     columns, sizes, height = Columns(), [], 0
+    folder.mkdir(parents=True, exist_ok=True)
     with TemporaryFile(dir=folder) as file:
         for frame, is_last in marking_last(frames):
             columns.meet(frame)
@@ -123,12 +124,14 @@ def with_vectors(original: pl.DataFrame, vectors: pl.DataFrame, destination: Pat
 
 
 def _flat(frame: pl.DataFrame) -> pl.DataFrame:
-    """Lists as JSON text, and zoned times as ISO text, since a cell can hold neither."""
+    """Lists as JSON text, zoned times as ISO text and bytes as hex, since a cell can hold none of them."""
     for column in frame:
         if column.dtype.is_nested():
             frame = frame.with_columns(as_text(column))
         elif getattr(column.dtype, "time_zone", None):
             frame = frame.with_columns(column.dt.to_string())
+        elif column.dtype == pl.Binary:
+            frame = frame.with_columns(column.bin.encode("hex"))
     return frame
 
 
