@@ -18,6 +18,21 @@ class InputError(ValueError):
     """A file, option or value is wrong. The message names it, and the fix."""
 
 
+class TooLarge(InputError):
+    """The input is over a limit on size."""
+
+
+def out_of_memory(error: BaseException) -> str | None:
+    """What to tell the user, if that is the cause. torch has several errors for it."""
+    is_torchs = isinstance(error, getattr(sys.modules.get("torch"), "OutOfMemoryError", ()))
+    told = str(error) if isinstance(error, RuntimeError) else ""
+    if is_torchs or "CUDA error: out of memory" in told or "CUBLAS_STATUS_ALLOC_FAILED" in told:
+        return "The GPU is out of memory. Close other programs on it, choose a smaller --backbone, or use --device cpu."
+    if isinstance(error, MemoryError) or "DefaultCPUAllocator" in told:
+        return "Out of memory. Close other programs, or use part of the file."
+    return None
+
+
 def require(extra: str) -> None:
     """Stop with an install hint unless the packages of an extra are present."""
     if not all(find_spec(module) for module in _EXTRAS[extra]):

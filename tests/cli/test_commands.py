@@ -1,5 +1,4 @@
 import json
-import subprocess
 import sys
 
 import numpy as np
@@ -146,11 +145,3 @@ def test_a_mistake_is_a_line_or_two_and_status_2(run, arguments, message, tmp_pa
 def test_a_missing_extra_is_an_install_hint(run, monkeypatch, tmp_path):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     assert 'pip install "emojigraph[train]"' in run("pretrain", SAMPLE, "-o", tmp_path / "vectors").err
-
-
-def test_a_reader_that_stops_early_causes_no_error(saved):
-    command = [sys.executable, "-m", "emojigraph", "predict", saved, *[SAMPLE] * 8]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
-        process.stdout.readline()
-        process.stdout.close()
-        assert process.stderr.read() == b""

@@ -1,102 +1,75 @@
-"""The `emojigraph` command: parse, call, print."""
+"""The `emojigraph` command: parse, call, print. This file says how a run ends, and imports little until it can."""
 
 import errno
 import io
-import logging
 import os
 import signal
 import sys
-from itertools import pairwise
+from contextlib import suppress
+from types import FrameType
 from typing import NoReturn
 
-import typer
+from emojigraph.errors import InputError, out_of_memory
 
-from emojigraph.cli import exploring, learning, predicting, reading, studying, vectors
-from emojigraph.errors import InputError
-from emojigraph.progress import log
-
-app = typer.Typer(
-    context_settings={"help_option_names": ["-h", "--help"]},
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-)
-for command in (
-    learning.train,
-    predicting.predict,
-    predicting.evaluate,
-    exploring.explain,
-    exploring.report,
-    exploring.models,
-    exploring.serve,
-    reading.inspect,
-    reading.tokenize,
-    learning.pretrain,
-    vectors.embed,
-    vectors.similar,
-    vectors.export,
-    studying.study,
-):
-    app.command()(command)
-
-
-@app.callback(invoke_without_command=True)
-def _root(context: typer.Context, version: bool = typer.Option(False, "--version", help="Show the version.")) -> None:
-    """Learn what emojis mean in your posts, and predict with them."""
-    if version:
-        from importlib.metadata import version as version_of
-
-        print(f"emojigraph {version_of('emojigraph')}")
-        raise typer.Exit
-    if context.invoked_subcommand is None:
-        print(context.get_help())
-
-
-def _stop(message: str, status: int = 2) -> NoReturn:
-    print(message, file=sys.stderr)
-    sys.exit(status)
-
-
-def _as_typed(arguments: list[str]) -> list[str]:
-    """Under a locale that is not UTF-8, an emoji arrives as escaped bytes. A path must stay so, to be found again."""
-
-    def is_path(before: str, argument: str) -> bool:
-        return before in ("-o", "--output", "--errors") or argument.startswith("--output=") or os.path.exists(argument)  # noqa: PTH110
-
-    return [
-        argument if is_path(before, argument) else argument.encode(errors="surrogateescape").decode(errors="replace")
-        for before, argument in pairwise(["", *arguments])
-    ]
+_MISTAKE, _INTERRUPTED = 2, 130
 
 
 def main() -> None:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(encoding="utf-8", errors="replace")
-    signal.signal(signal.SIGTERM, signal.default_int_handler)  # so that `kill` tidies up as Ctrl-C does
-    log.addHandler(logging.StreamHandler(sys.stderr))
-    log.setLevel(logging.INFO)
+    signals: list[int] = []
+
+    def interrupt(number: int, frame: FrameType | None) -> NoReturn:
+        signals.append(number)
+        raise KeyboardInterrupt
+
+    signal.signal(signal.SIGTERM, interrupt)  # so that `kill` tidies up as Ctrl-C does
+    if signal.getsignal(signal.SIGINT) != signal.SIG_IGN:
+        signal.signal(signal.SIGINT, interrupt)
     try:
-        status = app(
-            _as_typed(sys.argv[1:]) if os.name == "posix" else None, prog_name="emojigraph", standalone_mode=False
-        )
+        for stream in (sys.stdout, sys.stderr):
+            if isinstance(stream, io.TextIOWrapper):
+                stream.reconfigure(encoding="utf-8", errors="replace")
+        from emojigraph.cli import commands
+
+        status = commands.run()
         sys.stdout.flush()
-    except InputError as error:
-        _stop(str(error))
-    except OSError as error:
-        # Windows calls a closed pipe an invalid argument.
-        closed = error.errno == errno.EPIPE or (os.name == "nt" and error.errno == errno.EINVAL and not error.filename)
-        if not error.filename:  # Python's last flush must not fail again
-            os.dup2(os.open(os.devnull, os.O_WRONLY), 1)
-        if not closed:
-            _stop(f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}.")
-        status = 0  # the reader, such as `head`, has all that it wants
-    except MemoryError:
-        _stop("Out of memory. Close other programs, or use part of the file.")
-    except (KeyboardInterrupt, typer.Abort):
-        _stop("Interrupted.", 130)
-    except Exception as error:
-        if not hasattr(error, "format_message"):  # typer's usage errors, whose class it does not export
-            raise
-        _stop(f"{error.format_message()}\nSee emojigraph {' '.join(sys.argv[1:2])} --help.")
+    except BaseException as error:
+        # A library that is interrupted while it loads may raise anything in place of KeyboardInterrupt.
+        if signals or isinstance(error, KeyboardInterrupt):
+            _end(_INTERRUPTED)
+        if _is_closed_pipe(error):  # the reader, such as `head`, has all that it wants
+            _end(0)
+        if message := _message(error):
+            _end(_MISTAKE, message)
+        raise
+    _end(status or 0)
+
+
+def _is_closed_pipe(error: BaseException) -> bool:
+    """typer and rich turn it into an exit, and Windows calls it an invalid argument."""
+    cause = error.__context__ if isinstance(error, SystemExit) else error
+    return isinstance(cause, OSError) and (
+        cause.errno == errno.EPIPE or (os.name == "nt" and cause.errno == errno.EINVAL and not cause.filename)
+    )
+
+
+def _message(error: BaseException) -> str | None:
+    """What to tell of an error that the user can mend."""
+    if isinstance(error, InputError):
+        return str(error)
+    if isinstance(error, OSError):
+        return f"{error.filename}: {error.strerror}." if error.filename else f"{error.strerror or error}."
+    if hasattr(error, "format_message"):  # typer's usage errors, whose class it does not export
+        return f"{error.format_message()}\nSee emojigraph {' '.join(sys.argv[1:2])} --help."
+    return out_of_memory(error)
+
+
+def _end(status: int, message: str = "") -> NoReturn:
+    if message or status == _INTERRUPTED:
+        with suppress(OSError):
+            print(message or "Interrupted.", file=sys.stderr)
+    for stream in (sys.stdout, sys.stderr):
+        try:
+            stream.flush()
+        except OSError:  # Python's last flush must not fail again
+            os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
     sys.exit(status)
