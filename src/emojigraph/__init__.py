@@ -3,6 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from emojigraph import forks, spinning
 from emojigraph.errors import InputError, require
 
 if TYPE_CHECKING:
@@ -41,6 +42,9 @@ _HOMES = {
     "Embeddings": "pretraining.embeddings",
     "Recipe": "pretraining.recipes",
 }
+
+forks.watch()
+spinning.shorten()
 
 
 def __getattr__(name: str) -> Any:
