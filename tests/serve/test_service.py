@@ -72,6 +72,7 @@ def test_requests_that_wait_together_each_get_their_own_answers(port):
         (PREDICT, {"texts": ["a"], "columns": {"reply": []}}, 422, "one value for each"),
         (PREDICT, {"texts": ["a"], "columns": {"titel": ["b"]}}, 422, "title, reply"),
         ("/v1/models/sentiment/file?format=xlsx", b"text\na", 422, "filename, to, text"),
+        (PREDICT, {"texts": ["a"]} | dict.fromkeys(range(2000)), 413, "1,000 fields"),
         (PREDICT, {"texts": ["a"] * 10_001}, 413, "10,000 posts"),
         (PREDICT, {"texts": ["a" * 100_001]}, 413, "100,000 characters"),
         ("/v1/models/sentimnet/predict", {"texts": ["a"]}, 404, "Choose from: model, "),
@@ -79,7 +80,7 @@ def test_requests_that_wait_together_each_get_their_own_answers(port):
         ("/v1/models/sentiment/explain", {"text": "a", "label": "odd"}, 422, "neutral"),
         ("/v1/models/sentiment/file", b"", 422, "empty"),
         ("/v1/models/sentiment/file", b"text\n" + b"a\n" * 10_001, 413, "10,000 posts"),
-        ("/v1/models/sentiment/file", gzip.compress(b"a" * 60_000_000, 9), 422, "unpacks"),
+        ("/v1/models/sentiment/file", gzip.compress(b"a" * 60_000_000, 9), 413, "unpacks"),
     ],
     ids=lambda value: value if isinstance(value, int) else "",
 )

@@ -2,46 +2,66 @@
 
 import asyncio
 import json
+from collections.abc import Iterable, Iterator
 from functools import cache
 from importlib.metadata import version
-from io import BufferedReader, BytesIO
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import polars as pl
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse
+from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 
 from emojigraph import api
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, TooLarge, out_of_memory
 from emojigraph.models.evaluation import TOP
 from emojigraph.models.model import Model
-from emojigraph.serve import bodies
+from emojigraph.serve import bodies, uploads
 from emojigraph.serve.batching import Batcher
-from emojigraph.serve.guard import Guard
+from emojigraph.serve.guard import MAX_BYTES, Guard
 from emojigraph.storage.folder import SHIPPED
 from emojigraph.tables import results
-from emojigraph.tables.formats import sheets_of
-from emojigraph.tables.notes import Notes
-from emojigraph.tables.sheet import Sheet
-from emojigraph.tables.table import from_sheet
+from emojigraph.tables.sources import as_posts
+from emojigraph.tables.table import Table
 from emojigraph.text import catalogue
 
 _STATIC = Path(__file__).parent / "static"
+_JSON = "application/json"
 _OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
 _CHUNK = 200  # predictions; encoding more at once would keep other threads waiting
+_BATCH_BYTES = 500_000  # of text; the work on it can take a hundred times as much
+_TOKEN_BYTES = 100_000  # of text; its tokens can take sixty times as much as JSON
 
 
-def _predictions(found: list[Any]) -> Response:
-    parts = (json.dumps(found[start : start + _CHUNK])[1:-1] for start in range(0, len(found), _CHUNK))
-    return Response(f'{{"predictions": [{", ".join(parts)}]}}', media_type="application/json")
+def _listed(name: str, parts: Iterable[str]) -> Iterator[str]:
+    """A JSON object that holds one list, in pieces. Each part has some of the items."""
+    yield f'{{"{name}": ['
+    for number, part in enumerate(filter(None, parts)):
+        yield f", {part}" if number else part
+    yield "]}"
+
+
+def _answer(pieces: Iterable[str], is_small: bool) -> Response:
+    if is_small:
+        return Response("".join(pieces), media_type=_JSON)
+    return StreamingResponse(pieces, media_type=_JSON)
+
+
+def _encoded(predictions: list[Any]) -> Iterator[str]:
+    return (json.dumps(predictions[start : start + _CHUNK])[1:-1] for start in range(0, len(predictions), _CHUNK))
+
+
+def _batches(model: Model, table: Table) -> Iterable[Table]:
+    """With hundreds of classes, the results outweigh the text."""
+    return table.batches(min(_BATCH_BYTES, 50 * _BATCH_BYTES // len(model.classes)))
 
 
 async def _refused(request: Request, error: Exception) -> Response:
     """One sentence that names the field, and does not echo the request."""
     if not isinstance(error, RequestValidationError):
-        return JSONResponse({"detail": str(error)}, 422)
+        return JSONResponse({"detail": str(error)}, 413 if isinstance(error, TooLarge) else 422)
     first = error.errors()[0]
     if first["type"] == "json_invalid":
         return JSONResponse(
@@ -52,6 +72,12 @@ async def _refused(request: Request, error: Exception) -> Response:
     return JSONResponse(
         {"detail": "Send a JSON object, with the header Content-Type: application/json. See /docs."}, 422
     )
+
+
+async def _failed(request: Request, error: Exception) -> Response:
+    if advice := out_of_memory(error):
+        return JSONResponse({"detail": advice}, 503)
+    raise error
 
 
 @cache
@@ -74,6 +100,8 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     app.add_middleware(Guard, hosts=hosts)
     for kind in (InputError, RequestValidationError):
         app.add_exception_handler(kind, _refused)
+    for failure in (MemoryError, RuntimeError):
+        app.add_exception_handler(failure, _failed)
     batchers = {name: Batcher(model) for name, model in models.items()}
 
     def named(name: str) -> Model:
@@ -87,8 +115,15 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         model = named(name)
         model.check_fields(body.columns)
         if body.top == TOP and not body.columns and Batcher.takes(body.texts):
-            return _predictions(await batchers[name].predict(body.texts))
-        return await asyncio.to_thread(lambda: _predictions(model.predict(body.posts(), body.top)))
+            return _answer(_listed("predictions", _encoded(await batchers[name].predict(body.texts))), is_small=True)
+
+        def predicted() -> Response:
+            batches = _batches(model, as_posts(body.posts(), model.text_column))
+            # All are made before any is sent, so that a late mistake is still a refusal.
+            parts = [part for batch in batches for part in _encoded(model.predict(batch, body.top))]
+            return _answer(_listed("predictions", parts), sum(map(len, parts)) < MAX_BYTES)
+
+        return await asyncio.to_thread(predicted)
 
     @app.post("/v1/models/{name}/explain")
     def explain(name: str, body: bodies.Explain) -> Response:
@@ -119,12 +154,9 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         model, data = named(name), await request.body()
 
         def predicted() -> Response:
-            notes, sheets = Notes(), []
-            for sheet in sheets_of(BufferedReader(BytesIO(data)), filename, None, notes):
-                sheets.append(sheet)
-                bodies.check_count(sum(part.frame.height for part in sheets))
-            table = from_sheet(Sheet.whole(sheets), filename, text or model.text_column, notes)
-            frame = results.with_predictions(table.original, model.predict_frame(table), f".{to}")
+            table = uploads.read(data, filename, text or model.text_column)
+            found = pl.concat(map(model.predict_frame, _batches(model, table)), how="diagonal_relaxed")
+            frame = results.with_predictions(table.original, found, f".{to}")
             headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
             headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])
             return Response(results.to_bytes(frame, f".{to}"), headers=headers, media_type="application/octet-stream")
@@ -134,9 +166,8 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     @app.post("/v1/tokenize")
     def tokenize(body: bodies.Texts) -> Response:
         """Each text's tokens, emojis and hashtags."""
-        return Response(
-            f'{{"posts": [{", ".join(api.tokenize(body.texts).json_lines({}))}]}}', media_type="application/json"
-        )
+        parts = (", ".join(api.tokenize(batch).json_lines({})) for batch in as_posts(body.texts).batches(_TOKEN_BYTES))
+        return _answer(_listed("posts", parts), sum(map(len, body.texts)) < _TOKEN_BYTES)
 
     @app.get("/v1/models")
     async def listed() -> Response:

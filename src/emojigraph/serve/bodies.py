@@ -3,13 +3,15 @@
 from typing import Annotated, Any
 
 from fastapi import HTTPException
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
 from emojigraph.errors import InputError
 from emojigraph.models.evaluation import TOP
 from emojigraph.serve.guard import MAX_POSTS
 from emojigraph.tables.sources import Source
 from emojigraph.text.scanner import MAX_CHARACTERS, mend
+
+_MAX_FIELDS = 1000
 
 
 def _checked(text: Any) -> Any:
@@ -33,6 +35,15 @@ Cell = Text | float | None
 class _Body(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
+    @model_validator(mode="before")
+    @classmethod
+    def _few_enough_fields(cls, body: Any) -> Any:
+        """pydantic would keep an error for each."""
+        for fields in (body, body.get("columns")) if isinstance(body, dict) else ():
+            if isinstance(fields, dict) and len(fields) > _MAX_FIELDS:
+                raise HTTPException(413, f"An object may have {_MAX_FIELDS:,} fields, and one has {len(fields):,}.")
+        return body
+
 
 class Texts(_Body):
     texts: list[Text] = Field(examples=[["this printer 🤬"]])
@@ -46,7 +57,9 @@ class Texts(_Body):
 
 class Predict(Texts):
     top: int = Field(TOP, ge=1, description="How many categories a ranking shows.")
-    columns: dict[Text, list[Cell]] = Field({}, description="A title, a reply or a --with column, for each text.")
+    columns: dict[Text, Annotated[list[Cell], Field(fail_fast=True)]] = Field(
+        {}, description="A title, a reply or a --with column, for each text."
+    )
 
     def posts(self) -> Source:
         if any(len(cells) != len(self.texts) for cells in self.columns.values()):

@@ -10,11 +10,13 @@ from difflib import get_close_matches
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
 
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, TooLarge
+from emojigraph.forks import check_not_forked
 from emojigraph.storage.files import PathLike
 from emojigraph.tables.sheet import marking_last
 
 BLOCK = 4_000_000  # bytes
+BAD_GZIP = (EOFError, gzip.BadGzipFile, zlib.error)
 LINE_END = re.compile(r"\r\n|\r|\n")
 
 _ENCODINGS = "utf-8 utf-8-sig utf-16 utf-16-le utf-16-be utf-32 gb18030 big5hkscs cp932 cp949 cp1251 cp1252".split()  # noqa: SIM905
@@ -28,6 +30,7 @@ def name_of(path: PathLike) -> str:
 
 
 def opened(name: PathLike) -> BufferedReader:
+    check_not_forked()
     path = Path(name).expanduser()
     try:
         return path.open("rb")
@@ -39,30 +42,31 @@ def opened(name: PathLike) -> BufferedReader:
         raise InputError(f"Cannot read {str(name)[:200]}: {error.strerror}.") from None
 
 
-def blocks_of(file: BufferedIOBase) -> Iterator[bytes]:
+def blocks_of(file: BufferedIOBase, size: int | None = None) -> Iterator[bytes]:
     """A block ends with a line where it can, so that no character is cut in two before its encoding is known."""
-    while block := file.read(BLOCK):
-        yield block + file.readline(BLOCK) if len(block) == BLOCK else block
+    size = size or BLOCK
+    while block := file.read(size):
+        yield block + file.readline(size) if len(block) == size else block
 
 
 def check_unpacked(size: int, packed: int, source: str) -> None:
     if size > max(_SMALL, _PACKING * packed):
-        raise InputError(f"{source} unpacks to over {_PACKING} times its size. If it is sound, save it as plain CSV.")
+        raise TooLarge(f"{source} unpacks to over {_PACKING} times its size. If it is sound, save it as plain CSV.")
 
 
-def unpacked(file: BufferedIOBase, source: str) -> Iterator[bytes]:
+def unpacked(file: BufferedIOBase, source: str, size: int | None = None) -> Iterator[bytes]:
     """The blocks of a gzip file, which is measured against the bytes that they came from."""
     try:
         with gzip.open(file) as inner:
             held = []
-            for block in blocks_of(inner):
+            for block in blocks_of(inner, size):
                 check_unpacked(inner.tell(), file.tell(), source)
                 held.append(block)
                 if inner.tell() <= _PACKING * file.tell():  # else it may yet be refused, and is not worth parsing
                     yield from held
                     held = []
             yield from held
-    except (EOFError, gzip.BadGzipFile, zlib.error):
+    except BAD_GZIP:
         raise InputError(f"{source} is a cut-off or damaged gzip file. Download or export it again.") from None
 
 

@@ -1,6 +1,7 @@
 """From a file to sheets, whatever its format."""
 
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from io import BufferedIOBase, BufferedReader, BytesIO
 from itertools import chain
 from pathlib import Path
@@ -19,14 +20,16 @@ from emojigraph.text.scanner import as_series
 
 _JSON = (".json", ".jsonl", ".ndjson", ".js")
 _DELIMITED = (".csv", ".tsv", ".tab")
-_GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+GZIP, _PARQUET, _WORKBOOKS = b"\x1f\x8b", b"PAR1\x15", (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _PARQUET_ROWS = 30_000
 
 
-def sheets_of(file: BufferedReader, source: str, encoding: str | None, notes: Notes) -> Iterator[Sheet]:
+def sheets_of(
+    file: BufferedReader, source: str, encoding: str | None, notes: Notes, block: int | None = None
+) -> Iterator[Sheet]:
     """Read a file, as one sheet or more. Content decides the format, and its name only where that leaves a doubt."""
     found = False
-    for sheet in _sheets(file, source, encoding, notes):
+    for sheet in _sheets(file, source, encoding, notes, block):
         if sheet.frame.height:
             found = True
             yield sheet
@@ -34,17 +37,19 @@ def sheets_of(file: BufferedReader, source: str, encoding: str | None, notes: No
         raise InputError(f"{source} has a header but no rows.")
 
 
-def _sheets(file: BufferedReader, source: str, encoding: str | None, notes: Notes) -> Iterator[Sheet]:
-    suffix, start = Path(source.lower().removesuffix(".gz")).suffix, file.peek(8)
+def _sheets(
+    file: BufferedReader, source: str, encoding: str | None, notes: Notes, block: int | None
+) -> Iterator[Sheet]:
+    suffix, start = _suffix(source), file.peek(8)
     if start.startswith(_PARQUET) and file.seekable():
         return _from_parquet(file, source)
-    if start.startswith(_GZIP):
-        blocks = decoding.unpacked(file if file.seekable() else BytesIO(file.read()), source)
+    if start.startswith(GZIP):
+        blocks = decoding.unpacked(file if file.seekable() else BytesIO(file.read()), source, block)
     else:
-        blocks = decoding.blocks_of(file)
+        blocks = decoding.blocks_of(file, block)
     start = next(blocks, b"")
     blocks = chain(iter([start] if start else []), blocks)
-    if start.startswith(_PARQUET) or (start.startswith(_PARQUET[:4]) and suffix == ".parquet"):
+    if is_parquet(start, source):
         return _from_parquet(BytesIO(b"".join(blocks)), source)
     if start.startswith(_WORKBOOKS):
         return from_workbook(b"".join(blocks), source, notes)
@@ -66,6 +71,14 @@ def _sheets(file: BufferedReader, source: str, encoding: str | None, notes: Note
     return from_lines(texts, source)
 
 
+def _suffix(source: str) -> str:
+    return Path(source.lower().removesuffix(".gz")).suffix
+
+
+def is_parquet(start: bytes, source: str) -> bool:
+    return start.startswith(_PARQUET) or (start.startswith(_PARQUET[:4]) and _suffix(source) == ".parquet")
+
+
 def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[Sheet]:
     before = 0
     for frame in frames:
@@ -78,8 +91,14 @@ def from_lines(texts: Iterable[str], source: str) -> Iterator[Sheet]:
 
 
 def _from_parquet(file: BufferedIOBase, source: str) -> Iterator[Sheet]:
-    try:
+    with reading_parquet(source):
         yield from _numbered(map(flattened, pl.scan_parquet(file).collect_batches(chunk_size=_PARQUET_ROWS)))  # type: ignore[arg-type]
+
+
+@contextmanager
+def reading_parquet(source: str) -> Iterator[None]:
+    try:
+        yield
     except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
         raise InputError(f"{source} is a cut-off or damaged Parquet file. Download or export it again.") from None
 

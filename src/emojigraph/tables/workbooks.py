@@ -13,14 +13,17 @@ from typing import IO, Any
 import numpy as np
 import polars as pl
 
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, TooLarge
 from emojigraph.tables.decoding import check_unpacked
 from emojigraph.tables.grid import from_grid
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.sheet import Sheet
 
+BAD_ZIP = (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError)
+
 _FILLED_CELL = r"<(?:\w+:)?c [^>]*[^/>]>(?:\s*<(?:\w+:)?v>\s*[0-9]+)?"
 _SHARED_TEXT = re.compile(rb"<(?:\w+:)?si[ >/]")
+_CELL_BYTES = 4  # the least that a cell counts for, even if it is empty
 _SPARE_CELLS, _EMPTY_PER_FILLED = 3_000_000, 50
 _SHEET_ROWS, _SHEET_COLUMNS, _CELL_UNITS = 1_048_575, 16_384, 32_767
 _OTHER_FORMATS = "Write .csv or .parquet instead."
@@ -32,10 +35,11 @@ def from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
 
     try:
         if data.startswith(b"PK"):
-            _check_size(data, source)
+            for size in unpacked_sizes(data, source):
+                check_unpacked(size, len(data), source)
         book = fastexcel.read_excel(data)
         pages = {name: book.load_sheet(name, header_row=None, dtypes="string").to_polars() for name in book.sheet_names}
-    except (zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, fastexcel.FastExcelError):
+    except (*BAD_ZIP, fastexcel.FastExcelError):
         raise InputError(f"{source} is cut off, locked, or not an Excel workbook. Save it again as .xlsx.") from None
     filled = {name: page for name, page in pages.items() if page.height}
     if not filled:
@@ -46,10 +50,14 @@ def from_workbook(data: bytes, source: str, notes: Notes) -> Iterator[Sheet]:
     return from_grid([filled[name].fill_null("")], source, notes)
 
 
-def _check_size(data: bytes, source: str) -> None:
-    """A small file can be huge once read: by its packing, by one long text in many cells, or by one far cell."""
+def unpacked_sizes(data: bytes, source: str) -> Iterator[int]:
+    """A small file can be huge once read: by its packing, by one long text in many cells, or by one far cell.
+
+    Each size comes before the work that it would make costly, so stop at the first that is too large.
+    """
+    in_cells = area = 0
     with zipfile.ZipFile(BytesIO(data)) as archive:
-        check_unpacked(size := sum(member.file_size for member in archive.infolist()), len(data), source)
+        yield sum(member.file_size for member in archive.infolist())
         shared = b"".join(archive.read(name) for name in archive.namelist() if "sharedstrings" in name.lower())
         lengths = np.diff(
             [*(found.start() for found in _SHARED_TEXT.finditer(shared)), len(shared)], append=len(shared)
@@ -57,16 +65,17 @@ def _check_size(data: bytes, source: str) -> None:
         for name in archive.namelist():
             cells = pl.Series([archive.read(name).decode(errors="replace")]).str.extract_all(_FILLED_CELL)[0]
             texts = cells.str.extract(r""" t=["']s["'].*v>\s*([0-9]{1,9})""").drop_nulls().cast(pl.Int64)
-            check_unpacked(size := size + int(lengths.take(texts.to_numpy(), mode="clip").sum()), len(data), source)
+            yield (in_cells := in_cells + int(lengths.take(texts.to_numpy(), mode="clip").sum()))
             places = cells.str.extract(r""" r=["']([A-Za-z]{1,9}[0-9]{1,15})""").drop_nulls().str.to_uppercase()
             column = max(places.str.strip_chars_end("0123456789").unique(), key=lambda c: (len(c), c), default="")
             width = sum((ord(letter) - 64) * 26**power for power, letter in enumerate(reversed(column)))
             height = places.str.extract("([0-9]+)").cast(pl.Int64).to_numpy().max(initial=0)
             if width * int(height) > _SPARE_CELLS + _EMPTY_PER_FILLED * len(places):
-                raise InputError(
+                raise TooLarge(
                     f"{source} has cells as far out as column {column} and row {height:,}, with little between. "
                     "Delete the stray ones."
                 )
+            yield (area := area + width * int(height) * _CELL_BYTES)
 
 
 def write_workbook(frames: Iterable[pl.DataFrame], height: int, file: IO[bytes]) -> None:
