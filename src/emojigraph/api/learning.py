@@ -166,7 +166,7 @@ def _destination(output: PathLike | None, kind: str, overwrite: bool) -> Path | 
 def _save(result: "Model | Embeddings", destination: Path, overwrite: bool) -> None:
     """If someone took the folder during the run, the result goes beside it."""
     try:
-        result.save(destination)
+        result.save(destination, overwrite=overwrite)
     except InputError as refusal:
         result.save(kept := next(path for path in nearby(destination) if not path.exists()))
         raise InputError(f"{refusal} The result is in {kept}.") from None

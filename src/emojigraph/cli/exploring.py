@@ -35,9 +35,14 @@ def explain(
     found = model.explain(record | {"text": text} if record else [text], label)
     if as_json or not to_terminal():
         return print_lines([found])
-    plain = found.without_emojis
-    print(f"{found.label} ({found.probabilities[found.label]:.1%}). {found.get('warning', '')}")
-    print(f"Without emojis: {plain.label} ({plain.probabilities[plain.label]:.1%})", end="\n\n")
+    own, plain = (
+        f"{p.label} ({p.probabilities[p.label]:.1%})" if p.label else "no text, so no label"
+        for p in (found, found.without_emojis)
+    )
+    print(f"{own}. {found.get('warning', '')}")
+    if found.label is None:
+        return None
+    print(f"Without emojis: {plain}", end="\n\n")
     rows = [(part["text"], part["kind"], f"{part['contribution']:+.3f}") for part in found.contributions]
     rows += [("(an empty post)", "", f"{found.base:+.3f}"), ("(the score)", "", f"{found.score:+.3f}")]
     print_table(["token", "kind", f"towards {found.explained}"], rows)

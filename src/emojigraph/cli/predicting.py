@@ -70,8 +70,11 @@ def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]
 
     notes = Notes()
     for table in tables:
-        empty = [table.rows[i] for i, post in enumerate(table.texts.to_list()) if not post or post.isspace()]
-        notes.rows(empty, "There is no text in ", ", so the result there is only a guess.")
+        texts = table.reading(model.parts).texts.to_list()
+        empty = [table.rows[i] for i, post in enumerate(texts) if not post or post.isspace()]
+        notes.rows(empty, "There is no text in ", ", so there is no label.")
+        for part in (part for part in table.parts if part not in model.parts):
+            notes.add(f'The model was trained with no {part}, so it does not read "{table.roles[part]}".')
         for role, saved in (("title", "titles"), ("reply", "replies")):
             if model.settings.get(saved) and role not in table.roles and table.original.width > 1:
                 notes.add(
@@ -96,11 +99,12 @@ def _show(model: "Model", tables: list["Table"], total: int, top: int) -> None:
     rows = [row for table in tables for row in zip(table.rows, model.predict(table, top), table.texts, strict=True)]
     if model.target.ranked or len(model.classes) > _SHOWN_CLASSES:
         cells = (
-            (row, " ".join(p.get("categories", [p.label])), p.probabilities[p.label], post) for row, p, post in rows
+            (row, " ".join(p.get("categories", ())) or p.label, p.probabilities.get(p.label), post)
+            for row, p, post in rows
         )
         print_table(["row", "label", "probability", "text"], cells, total)
     else:
-        every = ((row, p.label, *p.probabilities.values(), post) for row, p, post in rows)
+        every = ((row, p.label, *map(p.probabilities.get, model.classes), post) for row, p, post in rows)
         print_table(["row", "label", *model.classes, "text"], every, total)
     if flagged := {row: p.warning for row, p, _ in rows if "warning" in p}:
         log.warning("%s: %s", name_rows(list(flagged)).capitalize(), next(iter(flagged.values())))
@@ -136,9 +140,12 @@ def evaluate(
     if as_json:
         return print_json(scores.to_dict())
     print(f"{scores.rows:,} rows", end="\n\n")
-    rows = [(name, s.value, s.low, s.high, scores.by_frequency[name].value) for name, s in scores.metrics.items()]
-    print_table(["metric", "score", "from", "to", "by frequency"], rows)
-    print()
+    rows = [
+        (name, s.value, s.low, s.high, scores.chance[name].value, scores.by_frequency[name].value)
+        for name, s in scores.metrics.items()
+    ]
+    print_table(["metric", "score", "from", "to", "by chance", "by frequency"], rows)
+    print(f"\nThat is {'' if scores.beats_chance else 'not '}measurably better than guessing.", end="\n\n")
     print_table(
         ["class", *next(iter(scores.classes.values()))], [(n, *row.values()) for n, row in scores.classes.items()]
     )

@@ -232,7 +232,7 @@ class Model:
         state = State(settings, {"report": pack_strings([self.report])}).with_part("predictor", self.predictor.state())
         return state.with_part("vocabulary", self.vocabulary.state()) if self.vocabulary else state
 
-    def save(self, path: PathLike) -> None:
+    def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         """Write the model, and its report, to a folder that is new, empty, or holds an earlier model."""
         state = self.state().with_part("embeddings", self.embeddings.state())
-        folder.save(path, KIND, state, {REPORT: self.report} if self.report else {})
+        folder.save(path, KIND, state, {REPORT: self.report} if self.report else {}, overwrite)

@@ -87,11 +87,13 @@ class Similar(_Body):
 
 
 class Prediction(BaseModel):
-    label: str
+    label: str | None = Field(description="Null for a post with no text, whose other results are empty.")
     probabilities: dict[str, float]
     categories: list[str] | None = Field(None, description="Only in a ranking: the best first.")
     scores: list[float] | None = Field(None, description="Those of the categories.")
-    warning: str | None = Field(None, description="Only if the post is outside a ready model's languages.")
+    warning: str | None = Field(
+        None, description="Only if the post is outside the model's languages, or unlike its training posts."
+    )
 
 
 class Predictions(BaseModel):

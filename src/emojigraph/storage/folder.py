@@ -18,7 +18,7 @@ from numpy.typing import NDArray
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike, digest, flush, keep_access, sibling, writing
 
-FORMAT = 1
+FORMAT = 2
 MANIFEST = "manifest.json"
 _LOCK = ".emojigraph.lock"
 _WEIGHTS = re.compile(r"weights-[0-9a-f]{16}\.safetensors")

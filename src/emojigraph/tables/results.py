@@ -18,7 +18,7 @@ from emojigraph.tables.sheet import Columns, as_text, marking_last
 from emojigraph.tables.workbooks import write_workbook
 
 _FORMATS = (".csv", ".tsv", ".xlsx", ".parquet", ".jsonl")
-_RESULTS = "\ufdd0results"  # no text holds that character, so no column has this name
+_RESULT = "\ufdd0"  # no text holds that character, so no input column starts with it
 _ROW_GROUP = 30_000
 
 
@@ -51,9 +51,12 @@ def write_beside(
     join: Callable[[pl.DataFrame, pl.DataFrame], pl.DataFrame] = beside,
 ) -> None:
     """Write one or more batches of the input and its results. They are joined once all the input's names are known."""
-    packed = (results.to_struct(_RESULTS).to_frame().hstack(original.get_columns()) for original, results in batches)
+    packed = (results.rename(_RESULT.__add__).hstack(original.get_columns()) for original, results in batches)
+    is_result = pl.selectors.starts_with(_RESULT)
     with writing(output.name), _agreeing(packed, output.path.parent) as (frames, height), output.opened() as file:
-        joined = (join(frame.drop(_RESULTS), frame[_RESULTS].struct.unnest()) for frame in frames)
+        joined = (
+            join(frame.drop(is_result), frame.select(is_result).rename(lambda name: name[1:])) for frame in frames
+        )
         _encode(joined, height, output.suffix, file, mark=True)
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import polars as pl
 
 from emojigraph.errors import InputError
+from emojigraph.forks import check_not_forked
 from emojigraph.progress import log
 from emojigraph.tables import formats
 from emojigraph.tables.decoding import name_of, opened
@@ -79,6 +80,7 @@ def _from_strings(posts: Sequence[Any]) -> Table:
 
 
 def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+    check_not_forked()
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):

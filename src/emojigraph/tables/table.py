@@ -7,7 +7,7 @@ from typing import Any
 
 import polars as pl
 
-from emojigraph.errors import InputError
+from emojigraph.errors import InputError, TooLarge
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import with_lists
 from emojigraph.tables.notes import Notes, name_rows
@@ -154,7 +154,7 @@ def from_sheet(
 def check_lengths(texts: pl.Series, rows: pl.Series, source: str) -> None:
     if over := too_long(texts):
         where = name_rows(rows.gather(over).to_list())
-        raise InputError(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
+        raise TooLarge(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
 
 
 def _parse(role: str, cells: pl.Series) -> pl.Series:

@@ -11,6 +11,7 @@ import polars as pl
 
 from emojigraph.arrays import Ints, number, offsets_of
 from emojigraph.errors import InputError
+from emojigraph.forks import check_not_forked
 from emojigraph.parallel import batches
 from emojigraph.text import grammar
 
@@ -29,6 +30,7 @@ def mend(text: str) -> str:
 
 def as_series(texts: Sequence[str | None]) -> pl.Series:
     """Python strings as a polars column, which cannot hold a lone surrogate."""
+    check_not_forked()
     try:
         return pl.Series("text", texts, pl.String)
     except UnicodeEncodeError:

@@ -12,6 +12,7 @@ import polars as pl
 
 from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, lengths_of, regroup, selected
 from emojigraph.errors import InputError
+from emojigraph.forks import check_not_forked
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words, is_chinese
 
@@ -179,6 +180,7 @@ class Posts(Sequence[Post]):
 
     def to_frame(self, **more: list[str]) -> pl.DataFrame:
         """A row for each post: its `tokens` as `strings` has them, its `emojis` and `hashtags`, and any more texts."""
+        check_not_forked()
         wanted = {"tokens": self.kinds != Kind.SPACE, "emojis": self.kinds < Kind.WORD}
         columns = {}
         for name, kinds in (wanted | {"hashtags": self.kinds == Kind.HASHTAG}).items():

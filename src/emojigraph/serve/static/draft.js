@@ -7,18 +7,18 @@ const post = byId("post");
 const { models } = await json("v1/models");
 
 function showPrediction(found) {
-  const plain = found.without_emojis;
-  byId("verdict").replaceChildren(
-    element("b", {}, `${found.label} ${percent(found.probabilities[found.label])}`),
-    element("small", {}, ` Without emojis: ${plain.label} ${percent(plain.probabilities[plain.label])}`),
-  );
+  const verdict = ({ label, probabilities }) => (label === null ? "no text" : `${label} ${percent(probabilities[label])}`);
+  byId("verdict").replaceChildren(...(found.label === null ? [] : [
+    element("b", {}, verdict(found)),
+    element("small", {}, ` Without emojis: ${verdict(found.without_emojis)}`),
+  ]));
   const ranked = Object.entries(found.probabilities).sort((a, b) => b[1] - a[1]).slice(0, SHOWN_CLASSES);
   byId("probabilities").replaceChildren(...ranked.map(([name, value]) =>
     element("label", { className: "bar" }, element("span", {}, name), element("progress", { value }), element("span", {}, percent(value)))));
 }
 
 function showTokens(found) {
-  byId("explained").textContent = found.explained;
+  byId("explained").textContent = found.explained ?? "the label";
   const strongest = Math.max(1, ...found.contributions.map((part) => Math.abs(part.contribution)));
   byId("tokens").replaceChildren(...found.contributions.map(({ text, kind, contribution }) => {
     const title = `${kind}: ${contribution < 0 ? "against" : "towards"} ${found.explained}`;
