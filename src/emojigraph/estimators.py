@@ -18,8 +18,8 @@ from emojigraph.pretraining.embeddings import Embeddings, as_embeddings
 from emojigraph.pretraining.recipes import Recipe, recipe_named
 from emojigraph.pretraining.run import pretrain
 from emojigraph.storage.files import PathLike
+from emojigraph.tables.inputs import Source, as_posts
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.sources import Source, as_posts
 from emojigraph.tables.table import Table
 from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms

@@ -9,7 +9,7 @@ from emojigraph.models.settings import Settings
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.progress import log
 from emojigraph.reports.training import render, tell
-from emojigraph.tables.roles import TEXT_ROLES
+from emojigraph.tables.names import TEXT_ROLES
 from emojigraph.tables.table import Table
 
 

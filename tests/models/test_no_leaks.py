@@ -1,4 +1,5 @@
 import random
+import re
 
 import numpy as np
 import polars as pl
@@ -8,7 +9,7 @@ from samples import QUICK, SAMPLE, coin, noise, topical, word
 import emojigraph as eg
 from emojigraph.models.dataset import prepare
 from emojigraph.models.settings import Settings
-from emojigraph.tables.sources import as_table
+from emojigraph.tables.inputs import as_table
 
 
 def at_chance(model):
@@ -31,28 +32,8 @@ def test_copies_of_a_text_stay_on_one_side_of_the_split():
 
 
 def chinese(count):
-    chance = random.Random(0)
-    words = [
-        "今天",
-        "天气",
-        "朋友",
-        "电影",
-        "晚饭",
-        "学校",
-        "工作",
-        "手机",
-        "周末",
-        "咖啡",
-        "地铁",
-        "城市",
-        "音乐",
-        "老师",
-        "比赛",
-        "旅行",
-        "照片",
-        "医院",
-        "商店",
-    ]
+    chance = random.Random(2)
+    words = re.findall("..", "今天天气朋友电影晚饭学校工作手机周末咖啡地铁城市音乐老师比赛旅行照片医院商店")
     return ["".join(chance.choices(words, k=14)) for _ in range(count)]
 
 

@@ -20,7 +20,7 @@ def test_a_post_with_no_text_gets_no_verdict_in_any_form(name, saved, run):
     assert [result.label is None for result in results] == [post != "😍" for post in posts]
     assert results[0].probabilities == {} and not results[0].get("categories")
     assert frame["label"].to_list() == [result.label for result in results] and set(frame.row(0)) == {None}
-    lines = run("predict", name, stdin="\n😍\nhola a todos mis amigos queridos\n".encode() * 40).out.splitlines()
+    lines = run("predict", name, stdin="\n😍\nhola queridos amigos cómo están ustedes\n".encode() * 40).out.splitlines()
     assert json.loads(lines[0]) == {"row": 1} | results[0] and json.loads(lines[1])["label"] == results[5].label
     assert "warning" in json.loads(lines[2]) and model.explain("").label is None
 

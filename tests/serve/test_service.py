@@ -70,7 +70,7 @@ def test_requests_that_wait_together_each_get_their_own_answers(port):
         (PREDICT, {"texts": ["a", 3]}, 422, "texts.1"),
         (PREDICT, {"texts": ["a"], "\ud800": 1}, 422, ""),
         (PREDICT, {"texts": ["a"], "columns": {"reply": []}}, 422, "one value for each"),
-        (PREDICT, {"texts": ["a"], "columns": {"titel": ["b"]}}, 422, "title, reply"),
+        (PREDICT, {"texts": ["a"], "columns": {"titel": ["b"]}}, 422, "text, title"),
         ("/v1/models/sentiment/file?format=xlsx", b"text\na", 422, "filename, to, text"),
         (PREDICT, {"texts": ["a"]} | dict.fromkeys(range(2000)), 413, "1,000 fields"),
         (PREDICT, {"texts": ["a"] * 10_001}, 413, "10,000 posts"),

@@ -32,7 +32,7 @@ def test_a_loaded_model_is_the_saved_one(model, saved):
 def test_a_folder_holds_json_safetensors_and_the_report(saved):
     assert sorted(path.suffix for path in saved.iterdir()) == [".html", ".json", ".safetensors"]
     manifest = json.loads((saved / "manifest.json").read_bytes())
-    assert manifest["emojigraph_format"] == 1
+    assert manifest["emojigraph_format"] == 2
     assert manifest["settings"]["recipe"]["window"] == eg.Recipe().window
 
 
@@ -122,7 +122,7 @@ def test_cut_weights_get_a_message(folder):
 
 @pytest.mark.parametrize(
     ("old", "new", "message"),
-    [('format": 1', 'format": 2', "Upgrade emojigraph"), ('"neutral"', '"other"', "edited"), ("}", "", "no readable")],
+    [('format": 2', 'format": 3', "Upgrade emojigraph"), ('"neutral"', '"other"', "edited"), ("}", "", "no readable")],
 )
 def test_a_newer_or_edited_manifest_gets_a_message(folder, old, new, message):
     manifest = folder / "manifest.json"

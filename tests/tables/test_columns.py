@@ -88,7 +88,7 @@ def test_a_cell_that_is_no_count_is_named():
 @pytest.mark.parametrize(
     "cell",
     [
-        *["2024-01-31T08:05:00Z", "2024-01-31T16:05:00+08:00", "2024-01-31 03:05:00.000-0500", "2024/1/31 8:05"],
+        *["2024-01-31T08:05:00Z", "2024-01-31T08:05:00+08:00", "2024-01-31 08:05:00.000-0500", "2024/1/31 8:05"],
         *[
             "2024年1月31日 08:05",
             "31/01/2024 08:05",
@@ -108,10 +108,10 @@ def test_an_ambiguous_date_is_not_guessed():
     assert found["preview"][0]["time"] is None and "day or its month first" in found["notes"][0]
 
 
-def test_a_second_likely_text_column_and_garbled_emojis_get_notes():
-    posts = pl.DataFrame({"tweet": ["so good today ðŸ˜‚"], "comment": ["the annotator was not sure"]})
-    rival, garbled = eg.inspect(posts)["notes"]
-    assert 'from "tweet"' in rival and '"comment"' in rival and "garbled" in garbled
+def test_a_second_likely_text_column_gets_a_note():
+    posts = pl.DataFrame({"tweet": ["so good today 😂"], "comment": ["the annotator was not sure"]})
+    [rival] = eg.inspect(posts)["notes"]
+    assert 'from "tweet"' in rival and '"comment"' in rival
 
 
 @pytest.mark.parametrize(

@@ -84,14 +84,15 @@ def test_an_encoding_shows_only_after_the_first_block(tmp_path, small_blocks):
 
 
 @pytest.mark.parametrize("suffix", [".csv", ".xlsx", ".parquet", ".jsonl"])
-def test_a_field_that_comes_late_is_read_and_written(tmp_path, run, small_blocks, saved, model, suffix):
-    rows = [{"text": "a day", "n": None}] * 300 + [{"text": "a day", "title": "awful 😡", "n": 7}] * 2 + [{}] * 900
+def test_a_field_that_comes_late_is_read_and_written(tmp_path, run, small_blocks, suffix):
+    rows = [{"text": "a day", "n": None}] * 300 + [{"text": "a day", "title": "awful 😡", "n": 7}] * 2
+    rows += [{"n": 1}] * 900
     (tmp_path / "a.jsonl").write_text("\n".join(map(json.dumps, rows)))
-    result = run("predict", saved, tmp_path / "a.jsonl", "-o", tmp_path / f"out{suffix}")
+    result = run("predict", "sentiment", tmp_path / "a.jsonl", "-o", tmp_path / f"out{suffix}")
     assert result.err.count("no text in 900 rows (303, 304,") == 1
     written = eg.read(tmp_path / f"out{suffix}")
     assert written["n"].to_list() == [row.get("n") for row in rows]
-    expected = model.probabilities(tmp_path / "a.jsonl")[:, 0]
+    expected = eg.load("sentiment").predict_frame(tmp_path / "a.jsonl")["probability_negative"]
     np.testing.assert_allclose(written["probability_negative"].cast(pl.Float64), expected, atol=1e-5)
     assert expected[300] > expected[299] + 0.1
 

@@ -1,28 +1,26 @@
 """What several calls take: posts, further files, and lists of names."""
 
-from collections.abc import Sequence
-from typing import TYPE_CHECKING
+from collections.abc import Mapping, Sequence
 
 from emojigraph.progress import log
-from emojigraph.tables.roles import IfPresent
-from emojigraph.tables.sources import Source, as_table
+from emojigraph.tables.inputs import Source, as_table
+from emojigraph.tables.roles import ReadOptions
 from emojigraph.tables.table import Table
 
-if TYPE_CHECKING:
-    pass
+Columns = Mapping[str, str | None] | None
+"""The column of some roles, or None for a role that has none."""
 
 
-def table_of(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+def table_of(source: Source, options: ReadOptions) -> Table:
     """Read posts, and log what was skipped or left blank."""
-    table = as_table(source, text, encoding)
+    table = as_table(source, options)
     for note in [] if table is source else table.notes:
         log.warning("%s", note if note.startswith(tuple(table.source.split(", "))) else f"{table.source}: {note}")
     return table
 
 
-def other_tables(sources: list[Source | None], text: str | None, encoding: str | None) -> list[Table | None]:
-    """Further files, which need not call the posts' column as the first one does."""
-    return [None if source is None else table_of(source, text and IfPresent(text), encoding) for source in sources]
+def other_tables(sources: list[Source | None], options: ReadOptions) -> list[Table | None]:
+    return [None if source is None else table_of(source, options.for_other_files()) for source in sources]
 
 
 def names_in(listed: str | Sequence[str] | None) -> tuple[str, ...] | None:

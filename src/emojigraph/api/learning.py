@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emojigraph.api.arguments import names_in, other_tables, table_of
+from emojigraph.api.arguments import Columns, names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
 from emojigraph.storage.files import PathLike, nearby
 from emojigraph.storage.folder import check_destination
+from emojigraph.tables.inputs import Source, as_column, paths_in
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.sources import Source, as_column, paths_in
+from emojigraph.tables.roles import ReadOptions
 
 if TYPE_CHECKING:
     from emojigraph.models.model import Model
@@ -36,6 +37,7 @@ def pretrain(
     window: int | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
+    columns: Columns = None,
     encoding: str | None = None,
     seed: int | None = None,
     device: str | None = None,
@@ -53,7 +55,9 @@ def pretrain(
     changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
     chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
     destination = _destination(output, embeddings.KIND, overwrite)
-    vectors = run.pretrain(_corpus(posts, text, encoding, lexicon), chosen, device, destination)
+    vectors = run.pretrain(
+        _corpus(posts, ReadOptions.of(text, columns, encoding), lexicon), chosen, device, destination
+    )
     if destination:
         _save(vectors, destination, overwrite)
     return vectors
@@ -78,7 +82,9 @@ def train(
     blocks: str | Sequence[str] | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
+    columns: Columns = None,
     encoding: str | None = None,
+    timezone: str | None = None,
     seed: int = 0,
     device: str | None = None,
     output: PathLike | None = None,
@@ -99,7 +105,8 @@ def train(
 
     given = None if embeddings is None else as_embeddings(embeddings)
     destination = _destination(output, model.KIND, overwrite)
-    table = table_of(posts, text, encoding)
+    reading = ReadOptions.of(text, columns, encoding, timezone)
+    table = table_of(posts, reading)
     if isinstance(target, int):
         target = str(target)
     elif not isinstance(target, str | None):
@@ -114,7 +121,8 @@ def train(
         as_lexicon(lexicon, given.lexicon if given else None),
         seed,
         device,
-        text,
+        dict(reading.columns),
+        reading.timezone,
         preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
         backbone,
         frozen,
@@ -126,7 +134,7 @@ def train(
     )
     if settings.preset == "accurate":
         require("tagger" if backbone == BUILT_IN else "transformers")
-    others = other_tables([corpus, test], text, encoding)
+    others = other_tables([corpus, test], reading)
 
     from emojigraph import pipeline
 
@@ -145,13 +153,13 @@ def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike
     return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
 
 
-def _corpus(posts: Source, text: str | None, encoding: str | None, lexicon: LexiconSource) -> "Terms":
+def _corpus(posts: Source, options: ReadOptions, lexicon: LexiconSource) -> "Terms":
     """The posts' terms. Files are read a batch at a time, and their text is not kept."""
     from emojigraph.tables.streams import from_files
     from emojigraph.text.normalising import terms_in
 
     paths = paths_in(posts)
-    tables = from_files(paths, text, encoding) if paths else table_of(posts, text, encoding).batches()
+    tables = from_files(paths, options) if paths else table_of(posts, options).batches()
     terms = terms_in((table.texts for table in tables), as_lexicon(lexicon))
     if not len(terms.ids):
         raise InputError("The posts have no text to learn from. Name their column with --text.")

@@ -1,34 +1,46 @@
 """Calls that read and tokenize posts."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import polars as pl
 
-from emojigraph.api.arguments import table_of
+from emojigraph.api.arguments import Columns, table_of
+from emojigraph.tables.inputs import Source, as_table, is_one_post, texts_of
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.sources import Source, as_table, is_one_post, texts_of
+from emojigraph.tables.roles import ReadOptions
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
-
-if TYPE_CHECKING:
-    pass
 
 _PREVIEW_ROWS = 5
 
 
-def read(source: Source, *, text: str | None = None, encoding: str | None = None) -> pl.DataFrame:
+def read(
+    source: Source,
+    *,
+    text: str | None = None,
+    columns: Columns = None,
+    encoding: str | None = None,
+    timezone: str | None = None,
+) -> pl.DataFrame:
     """Posts as a table: a parsed column for each role that was found, then the source's own columns."""
-    return table_of(source, text, encoding).to_frame()
+    return table_of(source, ReadOptions.of(text, columns, encoding, timezone)).to_frame()
 
 
 def inspect(
-    source: Source, *, text: str | None = None, encoding: str | None = None, lexicon: LexiconSource = None
+    source: Source,
+    *,
+    text: str | None = None,
+    columns: Columns = None,
+    encoding: str | None = None,
+    timezone: str | None = None,
+    lexicon: LexiconSource = None,
 ) -> dict[str, Any]:
-    """How a source is read: its rows, each role's column, the first rows as parsed, and what was skipped."""
-    table = as_table(source, text, encoding)
+    """How a source is read: its rows, its tool, each role's column, the first rows as parsed, and what was skipped."""
+    table = as_table(source, ReadOptions.of(text, columns, encoding, timezone))
     preview = table.parsed.head(_PREVIEW_ROWS).with_columns(pl.selectors.datetime().dt.to_string("%Y-%m-%dT%H:%M:%S"))
     return {
         "rows": len(table),
+        "source": table.platform,
         "columns": table.roles,
         "other_columns": [name for name in table.original.columns if name not in table.roles.values()],
         "empty_texts": int((table.texts.str.strip_chars() == "").sum()),

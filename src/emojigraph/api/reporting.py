@@ -3,20 +3,17 @@
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import polars as pl
 
-from emojigraph.api.arguments import names_in, other_tables, table_of
+from emojigraph.api.arguments import Columns, names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
 from emojigraph.progress import log
 from emojigraph.storage.files import Output, PathLike
 from emojigraph.storage.folder import SHIPPED
+from emojigraph.tables.inputs import Source
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.sources import Source
-
-if TYPE_CHECKING:
-    pass
+from emojigraph.tables.roles import ReadOptions
 
 
 def study(
@@ -41,7 +38,9 @@ def study(
     reference: str | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
+    columns: Columns = None,
     encoding: str | None = None,
+    timezone: str | None = None,
     seed: int = 0,
     device: str | None = None,
 ) -> pl.DataFrame:
@@ -59,7 +58,8 @@ def study(
 
     backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
     options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
-    folder, table = Path(output).expanduser(), table_of(posts, text, encoding)
+    reading = ReadOptions.of(text, columns, encoding, timezone)
+    folder, table = Path(output).expanduser(), table_of(posts, reading)
     kept = folder / "runs"
     results, report = (Output(folder / file, overwrite, receipts=kept) for file in ("results.csv", "report.html"))
     for written in () if kept.exists() else (results, report):  # no study was here, so no result will be the same
@@ -67,7 +67,7 @@ def study(
             raise InputError(written.refusal)
     settings = Settings(None, task, lexicon=as_lexicon(lexicon), seed=seed, device=device, replies=table.has_replies)
     others, targets = (
-        other_tables([corpus, test], text, encoding),
+        other_tables([corpus, test], reading),
         [target] if isinstance(target, str | None) else target,
     )
     sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
@@ -103,7 +103,9 @@ def report(
     overwrite: bool = False,
     lexicon: LexiconSource = None,
     text: str | None = None,
+    columns: Columns = None,
     encoding: str | None = None,
+    timezone: str | None = None,
 ) -> str:
     """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
     from emojigraph.models.loading import load_model
@@ -112,7 +114,8 @@ def report(
     file = None if output is None else Output(output, overwrite)
     if file and file.suffix not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End {output} with .html.")
-    page = render(table_of(posts, text, encoding), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon))
+    reading = ReadOptions.of(text, columns, encoding, timezone)
+    page = render(table_of(posts, reading), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon), reading.timezone)
     if file:
         file.write_text(page)
     return page

@@ -6,7 +6,19 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import AsJson, Device, Encoding, Files, LexiconFile, ModelName, Overwrite, Text
+from emojigraph.cli.options import (
+    AsJson,
+    Column,
+    Device,
+    Encoding,
+    Files,
+    LexiconFile,
+    ModelName,
+    Overwrite,
+    Text,
+    Timezone,
+    roles_of,
+)
 from emojigraph.cli.printing import print_json, print_lines, print_table, to_terminal
 from emojigraph.errors import InputError, require
 
@@ -56,13 +68,22 @@ def report(
     overwrite: Overwrite = False,
     lexicon: LexiconFile = None,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
+    timezone: Timezone = None,
 ) -> None:
     """Write a page on an export with no labels: its emojis, and its sentiment."""
     from emojigraph import api
 
     api.report(
-        [Path(file) for file in files], output, overwrite=overwrite, lexicon=lexicon, text=text, encoding=encoding
+        [Path(file) for file in files],
+        output,
+        overwrite=overwrite,
+        lexicon=lexicon,
+        text=text,
+        columns=roles_of(column),
+        encoding=encoding,
+        timezone=timezone,
     )
 
 

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Option
 
 from emojigraph.cli.options import (
+    Column,
     Corpus,
     Device,
     Encoding,
@@ -19,7 +20,9 @@ from emojigraph.cli.options import (
     Task,
     Test,
     Text,
+    Timezone,
     Tune,
+    roles_of,
 )
 from emojigraph.cluster import on_ray
 
@@ -56,7 +59,9 @@ def train(
     recipe: RecipeName = "default",
     lexicon: LexiconFile = None,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
+    timezone: Timezone = None,
     seed: Seed = 0,
     device: Device = None,
     ray: Ray = None,
@@ -82,7 +87,9 @@ def train(
             recipe=recipe,
             lexicon=lexicon,
             text=text,
+            columns=roles_of(column),
             encoding=encoding,
+            timezone=timezone,
             seed=seed,
             device=device,
             output=output,
@@ -105,6 +112,7 @@ def pretrain(
     window: Annotated[int | None, Option(metavar="N", help="Link an emoji to N words on each side.")] = None,
     lexicon: LexiconFile = None,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
     seed: Seed = 0,
     device: Device = None,
@@ -124,6 +132,7 @@ def pretrain(
             window=window,
             lexicon=lexicon,
             text=text,
+            columns=roles_of(column),
             encoding=encoding,
             seed=seed,
             device=device,

@@ -13,6 +13,7 @@ from emojigraph.errors import InputError
 from emojigraph.progress import log
 
 if TYPE_CHECKING:
+    from emojigraph.tables.roles import ReadOptions
     from emojigraph.tables.table import Table
 
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text"
@@ -27,6 +28,16 @@ ModelName = Annotated[
 ]
 VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written by pretrain or train, or base.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds the posts.")]
+Column = Annotated[
+    list[str] | None,
+    Option(
+        "--column", metavar="ROLE=NAME", help="A role's column, as in likes=hearts, or title= for none. Repeatable."
+    ),
+]
+Timezone = Annotated[
+    str | None,
+    Option(metavar="ZONE", help="Count days and hours in this zone, such as Asia/Shanghai. Default: the file's."),
+]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, such as gb18030.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same input and seed give the same result.")]
 Device = Annotated[
@@ -58,7 +69,21 @@ Results = Annotated[
 ]
 
 
-def _are_files(files: list[str] | None, text: str | None) -> bool:
+def roles_of(pairs: list[str] | None) -> dict[str, str | None]:
+    from emojigraph.tables.roles import roles_in
+
+    return roles_in(pairs or [])
+
+
+def read_options(
+    text: str | None, column: list[str] | None, encoding: str | None, timezone: str | None = None
+) -> "ReadOptions":
+    from emojigraph.tables.roles import ReadOptions
+
+    return ReadOptions.of(text, roles_of(column), encoding, timezone)
+
+
+def _are_files(files: list[str] | None, options: "ReadOptions") -> bool:
     """Whether the posts are in files, rather than on standard input."""
     from emojigraph.tables.roles import IfPresent
 
@@ -66,23 +91,34 @@ def _are_files(files: list[str] | None, text: str | None) -> bool:
         raise InputError('That is no file. A single post goes on standard input: echo "the post" | emojigraph …')
     if files and files != ["-"]:
         return True
-    if text is not None and not isinstance(text, IfPresent):
-        raise InputError("Standard input holds one post a line, and has no columns. Drop --text, or name a file.")
+    if any(name and not isinstance(name, IfPresent) for name in options.columns.values()):
+        raise InputError(
+            "Standard input holds one post a line, and has no columns. Drop --text and --column, or name a file."
+        )
     if sys.stdin.isatty():
         log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")
     return False
 
 
 def stream_from(
-    files: list[str] | None, text: str | None, encoding: str | None, most_bytes: int | None = None, whole: bool = False
+    files: list[str] | None,
+    options: "ReadOptions",
+    most_bytes: int | None = None,
+    whole: bool = False,
+    exact: bool = False,
 ) -> Iterator["Table"]:
-    """The posts, a batch at a time. `whole` reads the files first, for a column that only all its cells make clear."""
+    """The posts, a batch at a time. `whole` reads the files first, for a column that only all its cells make clear.
+
+    `exact` leaves the lines of standard input as they are, even where they are garbled.
+    """
     from emojigraph.api.arguments import table_of
     from emojigraph.tables import streams
 
     paths = [Path(file) for file in files or ()]
-    if not _are_files(files, text):
-        tables = streams.from_lines(cast(BufferedIOBase, sys.stdin.buffer), "Standard input", encoding)
+    if not _are_files(files, options):
+        tables = streams.from_lines(
+            cast(BufferedIOBase, sys.stdin.buffer), "Standard input", options.encoding, not exact
+        )
     else:
-        tables = iter([table_of(paths, text, encoding)]) if whole else streams.from_files(paths, text, encoding)
+        tables = iter([table_of(paths, options)]) if whole else streams.from_files(paths, options)
     return (batch for table in tables for batch in table.batches(most_bytes))

@@ -9,6 +9,7 @@ from typer import Option
 
 from emojigraph.cli.options import (
     AsJson,
+    Column,
     Device,
     Encoding,
     Files,
@@ -18,6 +19,8 @@ from emojigraph.cli.options import (
     Ray,
     Results,
     Text,
+    Timezone,
+    read_options,
     stream_from,
 )
 from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
@@ -42,7 +45,9 @@ def predict(
     overwrite: Overwrite = False,
     top: Top = 6,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
+    timezone: Timezone = None,
     device: Device = None,
     ray: Ray = None,
 ) -> None:
@@ -54,7 +59,9 @@ def predict(
     model = load_model(name, device)
     file = results.results_file(output, overwrite) if output else None
     whole = bool(model.settings["columns"])
-    tables = _noting_gaps(model, stream_from(files, text or model.text_column, encoding, whole=whole))
+    tables = _noting_gaps(
+        model, stream_from(files, read_options(text, column, encoding, timezone).over(model.reading), whole=whole)
+    )
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top)
     with on_ray(ray):
@@ -72,14 +79,12 @@ def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]
     for table in tables:
         texts = table.reading(model.parts).texts.to_list()
         empty = [table.rows[i] for i, post in enumerate(texts) if not post or post.isspace()]
-        notes.rows(empty, "There is no text in ", ", so there is no label.")
+        notes.rows(empty, "There is no text in ", f"{f' of {table.source}' * table.is_file}, so there is no label.")
         for part in (part for part in table.parts if part not in model.parts):
             notes.add(f'The model was trained with no {part}, so it does not read "{table.roles[part]}".')
         for role, saved in (("title", "titles"), ("reply", "replies")):
             if model.settings.get(saved) and role not in table.roles and table.original.width > 1:
-                notes.add(
-                    f'The model also reads a post\'s {role}. If {table.source} has one, name that column "{role}".'
-                )
+                notes.add(f"The model also reads a post's {role}. If {table.source} has one, add --column {role}=NAME.")
         yield table
     for note in notes:
         log.warning("%s", note)
@@ -121,7 +126,9 @@ def evaluate(
     ] = None,
     top: Top = 6,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
+    timezone: Timezone = None,
     device: Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
@@ -131,7 +138,7 @@ def evaluate(
 
     model = load_model(name, device)
     file = results.results_file(errors, overwrite) if errors else None
-    table = table_of([Path(file) for file in files], text or model.text_column, encoding)
+    table = table_of([Path(file) for file in files], read_options(text, column, encoding, timezone).over(model.reading))
     if file:
         results.write(model.mistakes(table, target), file)
     scores = model.evaluate(table, target, top)

@@ -11,6 +11,7 @@ from typer import Option
 import emojigraph
 from emojigraph.cli.options import (
     AsJson,
+    Column,
     Encoding,
     Files,
     FilesOrInput,
@@ -19,6 +20,9 @@ from emojigraph.cli.options import (
     Ray,
     Results,
     Text,
+    Timezone,
+    read_options,
+    roles_of,
     stream_from,
 )
 from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
@@ -35,14 +39,29 @@ _BATCH_BYTES = 1_000_000  # of text; its tokens take twenty times as much
 
 
 def inspect(
-    files: Files, as_json: AsJson = False, lexicon: LexiconFile = None, text: Text = None, encoding: Encoding = None
+    files: Files,
+    as_json: AsJson = False,
+    lexicon: LexiconFile = None,
+    text: Text = None,
+    column: Column = None,
+    encoding: Encoding = None,
+    timezone: Timezone = None,
 ) -> None:
     """Show how a file is read: its rows, its columns' roles, and what was skipped."""
-    found = emojigraph.inspect([Path(file) for file in files], text=text, encoding=encoding, lexicon=lexicon)
+    found = emojigraph.inspect(
+        [Path(file) for file in files],
+        text=text,
+        columns=roles_of(column),
+        encoding=encoding,
+        timezone=timezone,
+        lexicon=lexicon,
+    )
     if as_json:
         return print_json(found)
     print(
-        f"{found['rows']:,} rows" + (f", {found['empty_texts']:,} with no text" if found["empty_texts"] else ""),
+        f"{found['rows']:,} rows"
+        + (f" from {found['source']}" if found["source"] else "")
+        + (f", {found['empty_texts']:,} with no text" if found["empty_texts"] else ""),
         end="\n\n",
     )
     print_table(["role", "column"], found["columns"].items())
@@ -71,6 +90,7 @@ def tokenize(
     ] = False,
     lexicon: LexiconFile = None,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
     ray: Ray = None,
 ) -> None:
@@ -82,7 +102,10 @@ def tokenize(
     file = results.results_file(output, overwrite) if output else None
     rewrites = emojis or lower or placeholders
     render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders) if rewrites else None
-    job, tables = _Tokenizing(as_lexicon(lexicon), render), stream_from(files, text, encoding, _BATCH_BYTES)
+    job, tables = (
+        _Tokenizing(as_lexicon(lexicon), render),
+        stream_from(files, read_options(text, column, encoding), _BATCH_BYTES, exact=True),
+    )
     if not output and to_terminal():
         shown, total = first_rows(tables)
         rows = [(n, *row) for table in shown for n, row in zip(table.rows, job.columns(table).rows(), strict=True)]

@@ -6,6 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from emojigraph.cli.options import (
+    Column,
     Corpus,
     Device,
     Encoding,
@@ -17,7 +18,9 @@ from emojigraph.cli.options import (
     Task,
     Test,
     Text,
+    Timezone,
     Tune,
+    roles_of,
 )
 from emojigraph.cli.printing import print_table
 
@@ -47,7 +50,9 @@ def study(
     reference: Annotated[str | None, Option(metavar="VARIANT", help="The variant to test the others against.")] = None,
     lexicon: LexiconFile = None,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
+    timezone: Timezone = None,
     seed: Seed = 0,
     device: Device = None,
 ) -> None:
@@ -75,7 +80,9 @@ def study(
         reference=reference,
         lexicon=lexicon,
         text=text,
+        columns=roles_of(column),
         encoding=encoding,
+        timezone=timezone,
         seed=seed,
         device=device,
     )

@@ -6,7 +6,17 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import Encoding, FilesOrInput, Overwrite, Ray, Text, VectorsName, stream_from
+from emojigraph.cli.options import (
+    Column,
+    Encoding,
+    FilesOrInput,
+    Overwrite,
+    Ray,
+    Text,
+    VectorsName,
+    read_options,
+    stream_from,
+)
 from emojigraph.cli.printing import print_encoded, print_lines, print_table, to_terminal
 from emojigraph.cluster import on_ray
 from emojigraph.errors import InputError
@@ -28,6 +38,7 @@ def embed(
     ] = None,
     overwrite: Overwrite = False,
     text: Text = None,
+    column: Column = None,
     encoding: Encoding = None,
     ray: Ray = None,
 ) -> None:
@@ -38,7 +49,7 @@ def embed(
 
     vectors = as_embeddings(name)
     file = results.results_file(output, overwrite, ".npy") if output else None
-    tables = stream_from(files, text, encoding, _BATCH_BYTES)
+    tables = stream_from(files, read_options(text, column, encoding), _BATCH_BYTES)
     with on_ray(ray):
         if file:
             batches = mapped(partial(_frames, vectors), tables)

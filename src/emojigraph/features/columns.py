@@ -12,7 +12,7 @@ from emojigraph.features.block import Factors, Inputs
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage.folder import State
 from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.times import parse_times
+from emojigraph.tables.times import parse_times, times_and_placeholders
 from emojigraph.text.terms import hash_of
 
 _STEPS = 6  # a number's effect is a broken line with this many pieces
@@ -43,8 +43,12 @@ def unreadable(cells: pl.Series, kind: str) -> Flags:
     """The cells that hold something other than a value of the kind."""
     if kind == "category":
         return np.zeros(len(cells), bool)
-    values = _numbers(cells, kind) if kind == "time" else parse_numbers(cells, whole=True).cast(pl.Float64).to_numpy()
-    return ~is_blank(cells).to_numpy() & np.isnan(values)
+    filled = ~is_blank(cells).to_numpy()
+    try:
+        values = times_and_placeholders(cells) if kind == "time" else parse_numbers(cells, whole=True)
+    except InputError:
+        return filled
+    return filled & values.is_null().to_numpy()
 
 
 def _describe(column: pl.Series) -> dict[str, Any]:

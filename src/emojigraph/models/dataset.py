@@ -13,7 +13,7 @@ from emojigraph.models.fitting import Examples
 from emojigraph.models.settings import Settings
 from emojigraph.models.splits import Groups, folds, periods
 from emojigraph.models.targets import Target, choose_target
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
+from emojigraph.tables.names import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.terms import Terms
 

@@ -42,7 +42,7 @@ def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
         Target.restore(saved["target"]),
         vectors_in(state),
         _restore_predictor(state.part("predictor"), device),
-        {"column_kinds": _column_kinds(saved["predictor"])} | saved["settings"],
+        _of_format_1(saved) | saved["settings"],
         saved["held_out"] and Evaluation.restore(saved["held_out"]),
         unpack_strings(state.arrays["report"])[0],
         tuple(saved["emojis"]),
@@ -50,6 +50,11 @@ def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
         tuple(saved.get("calibration", ())),
         Vocabulary.restore(state.part("vocabulary")) if "vocabulary" in saved else None,
     )
+
+
+def _of_format_1(saved: dict[str, Any]) -> dict[str, Any]:
+    text, kinds = saved["settings"].get("text"), _column_kinds(saved["predictor"])
+    return {"column_kinds": kinds, "roles": {"text": text} if text else {}, "timezone": "UTC"}
 
 
 def _column_kinds(predictor: dict[str, Any]) -> dict[str, str]:

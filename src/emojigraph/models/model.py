@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import asdict, dataclass, replace
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -26,8 +27,9 @@ from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import State, pack_strings
-from emojigraph.tables.roles import TEXT_ROLES, IfPresent
-from emojigraph.tables.sources import Source, as_posts, as_table, is_one_post
+from emojigraph.tables.inputs import Source, as_posts, as_table, is_one_post
+from emojigraph.tables.names import TEXT_ROLES
+from emojigraph.tables.roles import ReadOptions
 from emojigraph.tables.table import Table
 from emojigraph.text.tokenizer import tokenizer_for
 
@@ -62,10 +64,10 @@ class Model:
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
 
-    @property
-    def text_column(self) -> str | None:
-        """The column that was named in training, which is read again wherever a table has it."""
-        return self.settings["text"] and IfPresent(self.settings["text"])
+    @cached_property
+    def reading(self) -> ReadOptions:
+        """The columns that were named in training are read again wherever a table has them."""
+        return ReadOptions(self.settings["roles"], timezone=self.settings["timezone"]).for_other_files()
 
     @property
     def parts(self) -> list[str]:
@@ -119,7 +121,7 @@ class Model:
         return Scored(self.target, scores, self.calibration, no_verdict, warnings, isinstance(predictor, Ready))
 
     def _batches(self, posts: Source) -> Iterator[Scored]:
-        return mapped(self._score, as_posts(posts, self.text_column).batches(), threads=self.is_linear)
+        return mapped(self._score, as_posts(posts, self.reading).batches(), threads=self.is_linear)
 
     def scored(self, posts: Source) -> Scored:
         return Scored.joined(list(self._batches(posts)))
@@ -143,7 +145,7 @@ class Model:
 
         The score is the label's logit less the mean of the others'. `base` and the `contributions` sum to it.
         """
-        table = as_posts(post, self.text_column).reading(self.parts)
+        table = as_posts(post, self.reading).reading(self.parts)
         if len(table) != 1:
             raise InputError(f"explain takes one post, not {len(table):,}.")
         result, lexicon = self.predict(table)[0], self.embeddings.lexicon
@@ -177,7 +179,7 @@ class Model:
         return emojis_to_add(draft, suited, self.probabilities, self.classes)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:
-        table = as_table(posts, self.text_column).reading(self.parts)
+        table = as_table(posts, self.reading).reading(self.parts)
         unread = self._unreadable(table)
         table = table.take(np.setdiff1d(np.arange(len(table)), list(unread))) if unread else table
         values, rows, notes = self.target.values_in(table, self.embeddings.lexicon, target)
@@ -210,6 +212,7 @@ class Model:
         truth, classes = self.target.truth(values)
         scored, names, rows = self.scored(table), pl.Series(classes), np.arange(len(truth))
         columns = {
+            **table.original.select(pl.col("^source_file$")).to_dict(),
             "row": table.rows,
             "text": table.texts,
             "true": values if self.target.ranked else names.gather(truth.argmax(1)),

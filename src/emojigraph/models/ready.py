@@ -12,7 +12,7 @@ from emojigraph.models.predictor import Predictor
 from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.storage import folder
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
-from emojigraph.tables.roles import TEXT_ROLES
+from emojigraph.tables.names import TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.grammar import HAN
 from emojigraph.text.languages import Languages

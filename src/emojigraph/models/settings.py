@@ -25,8 +25,9 @@ class Settings:
     lexicon: Lexicon = field(default_factory=Lexicon)
     seed: int = 0
     device: str | None = None
-    text: str | None = None
-    """The text column, if the user had to name it."""
+    roles: dict[str, str | None] = field(default_factory=dict)
+    """The columns that the user had to name."""
+    timezone: str | None = None
     preset: str = "fast"
     backbone: str | None = None
     """With none, the accurate preset chooses by the posts' language."""
@@ -39,6 +40,8 @@ class Settings:
     replies: bool = False
     """Whether the posts have replies."""
     titles: bool = False
+    column_kinds: dict[str, str] = field(default_factory=dict)
+    """Whether each of `columns` held numbers, times or categories."""
 
     def __post_init__(self) -> None:
         if self.preset not in PRESET_BLOCKS:

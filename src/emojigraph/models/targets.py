@@ -15,8 +15,7 @@ from emojigraph.features.block import Inputs
 from emojigraph.models.tasks import MOST_CLASSES, Task, task_of
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import parse_lists
-from emojigraph.tables.notes import name_rows
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES
+from emojigraph.tables.names import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
@@ -77,8 +76,7 @@ class Target:
         rows = np.flatnonzero(~lacking[wanted] & ~lacking["text"])
         if not len(rows):
             raise InputError(f"{table.source} has no text in the rows with a {wanted}. Name its column with --text.")
-        left_out = {what: table.rows.filter(flags).to_list() for what, flags in lacking.items()}
-        notes = [f"Left out {name_rows(numbers)} with no {what}." for what, numbers in left_out.items() if numbers]
+        notes = [f"Left out {table.name_rows(flags)} with no {what}." for what, flags in lacking.items() if flags.any()]
         return values.gather(rows), rows, notes
 
     def learn(self, values: pl.Series) -> "Target":

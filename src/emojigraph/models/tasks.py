@@ -8,7 +8,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.tables.counts import is_blank, parse_numbers
 from emojigraph.tables.lists import holds_lists, is_named_for_lists
-from emojigraph.tables.roles import COUNT_ROLES, named_for, words_in
+from emojigraph.tables.names import COUNT_ROLES, named_for, words_in
 
 Task = Literal["label", "popularity", "ranking", "emoji"]
 

@@ -26,9 +26,9 @@ def _is_chinese(terms: Terms) -> Flags:
 @dataclass(frozen=True, eq=False)
 class Vocabulary:
     index: Index
-    """The words that stand in several training posts."""
+    """The commonest words of the training posts."""
     coverage: float
-    """Their share of the training posts' words, which is about their share in new posts of the same kind."""
+    """The share of a training post's words that other posts have too, which is about what a new post shows."""
     chinese: float
     """The share of Chinese words."""
 
@@ -38,8 +38,8 @@ class Vocabulary:
     def of(cls, terms: Terms) -> "Vocabulary":
         uses = np.bincount(terms.ids, minlength=len(terms.names)) * (terms.kinds == Kind.WORD)
         posts, total = terms.post_counts() * (uses > 0), max(int(uses.sum()), 1)
-        known = np.argsort(-posts, kind="stable")[: min(int((posts > 1).sum()), _MOST_WORDS)]
-        shares = (round(float(uses[words].sum() / total), 4) for words in (known, _is_chinese(terms)))
+        known = np.argsort(-posts, kind="stable")[: min(int((posts > 0).sum()), _MOST_WORDS)]
+        shares = (round(float(uses[words].sum() / total), 4) for words in (known[posts[known] > 1], _is_chinese(terms)))
         return cls(Index(np.unique(terms.hashes[known])), *shares)
 
     def outside(self, terms: Terms, vectors: Embeddings) -> Flags:

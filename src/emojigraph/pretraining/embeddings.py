@@ -15,7 +15,7 @@ from emojigraph.pretraining.text_vectors import Quantized, Sums, TextVectors
 from emojigraph.storage import folder
 from emojigraph.storage.files import Output, PathLike
 from emojigraph.storage.folder import State, pack_strings, unpack_strings
-from emojigraph.tables.sources import Source, as_posts
+from emojigraph.tables.inputs import Source, as_posts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description, stand_ins
 from emojigraph.text.normalising import normal_word, terms_of

@@ -9,7 +9,10 @@ from scipy import sparse
 from emojigraph.arrays import Floats, Ints
 from emojigraph.errors import InputError
 from emojigraph.models.model import Model
+from emojigraph.progress import log
 from emojigraph.reports.pages import page
+from emojigraph.tables.names import has_word
+from emojigraph.tables.roles import holds
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words
@@ -70,7 +73,17 @@ def _by_date(times: pl.Series, labels: pl.Series) -> tuple[str, list[dict[str, A
     return step, _moods(pl.DataFrame({"name": names, "label": labels}).drop_nulls("name")).sort("name").to_dicts()
 
 
-def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
+def _likely(table: Table, role: str) -> list[str]:
+    """Columns that may hold a role for which none could be read."""
+    if role in table.roles and table.parsed[role].count():
+        return []
+    spare = [column for column in table.original if column.name not in table.roles.values()]
+    names = [column.name for column in spare if has_word(column.name, role, *["account"] * (role == "author"))]
+    by_values = (column for column in spare if holds(role, column) and (role == "time" or column.dtype == pl.String))
+    return list(dict.fromkeys([*names, *(column.name for column in by_values)]))[:5]
+
+
+def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | None) -> str:
     table = table.reading(sentiment.parts)
     predicted = sentiment.predict_frame(table)
     with_text = predicted["label"].is_not_null()
@@ -89,6 +102,9 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
             row[key] = _company(present, int(places[row["name"]]), np.flatnonzero(kinds), terms.names)
         row["meaning"] = in_words(row["name"], lexicon)
         row["authors"] = authors.gather(uses.filter(name=row["name"])["post"]).drop_nulls().n_unique()
+    likely = {role: _likely(table, role) for role in ("time", "author")}
+    for role, names in ((role, names) for role, names in likely.items() if names):
+        log.warning("Found no %s. If it is in one of %s, add --column %s=NAME.", role, ", ".join(names), role)
     dated = "time" in posts.roles and posts.parsed["time"].count()
     step, dates = _by_date(posts.parsed["time"], labels) if dated else ("", [])
     return page(
@@ -100,6 +116,8 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon) -> str:
         blank=len(table) - len(posts),
         foreign=predicted["warning"].count(),
         emojis=emojis,
+        timezone=timezone,
+        likely=likely,
         step=step,
         dates=dates,
         authors=_largest(pl.DataFrame({"name": authors, "label": labels}), _GROUPS),

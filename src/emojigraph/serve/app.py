@@ -23,9 +23,11 @@ from emojigraph.serve.batching import Batcher
 from emojigraph.serve.guard import MAX_BYTES, Guard
 from emojigraph.storage.folder import SHIPPED
 from emojigraph.tables import results
-from emojigraph.tables.sources import as_posts
+from emojigraph.tables.inputs import as_posts
+from emojigraph.tables.roles import ReadOptions, roles_in
 from emojigraph.tables.table import Table
 from emojigraph.text import catalogue
+from emojigraph.text.scanner import as_series, batches_of
 
 _STATIC = Path(__file__).parent / "static"
 _JSON = "application/json"
@@ -118,7 +120,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
             return _answer(_listed("predictions", _encoded(await batchers[name].predict(body.texts))), is_small=True)
 
         def predicted() -> Response:
-            batches = _batches(model, as_posts(body.posts(), model.text_column))
+            batches = _batches(model, as_posts(body.posts(), model.reading))
             # All are made before any is sent, so that a late mistake is still a refusal.
             parts = [part for batch in batches for part in _encoded(model.predict(batch, body.top))]
             return _answer(_listed("predictions", parts), sum(map(len, parts)) < MAX_BYTES)
@@ -145,16 +147,22 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         ] = "export.csv",
         to: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
         text: Annotated[str | None, Query(description="The column that holds the posts.")] = None,
+        column: Annotated[list[str] | None, Query(description="ROLE=NAME, as in the command. Repeatable.")] = None,
+        timezone: Annotated[str | None, Query(description="The zone in which days and hours are counted.")] = None,
     ) -> Response:
         """The export in the body, given back with predictions. The header X-Notes lists what was skipped, as JSON."""
         if request.headers.get("content-type", "").startswith("multipart/"):
             raise HTTPException(415, "Send the file's bytes as the whole body, as curl --data-binary @FILE does.")
-        if unknown := set(request.query_params) - {"filename", "to", "text"}:
-            raise InputError(f'There is no parameter "{min(unknown)[:100]}". Choose from: filename, to, text.')
+        if unknown := set(request.query_params) - {"filename", "to", "text", "column", "timezone"}:
+            raise InputError(
+                f'There is no parameter "{min(unknown)[:100]}". Choose from: filename, to, text, column, timezone.'
+            )
         model, data = named(name), await request.body()
 
         def predicted() -> Response:
-            table = uploads.read(data, filename, text or model.text_column)
+            table = uploads.read(
+                data, filename, ReadOptions.of(text, roles_in(column or []), None, timezone).over(model.reading)
+            )
             found = pl.concat(map(model.predict_frame, _batches(model, table)), how="diagonal_relaxed")
             frame = results.with_predictions(table.original, found, f".{to}")
             headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
@@ -166,7 +174,8 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     @app.post("/v1/tokenize")
     def tokenize(body: bodies.Texts) -> Response:
         """Each text's tokens, emojis and hashtags."""
-        parts = (", ".join(api.tokenize(batch).json_lines({})) for batch in as_posts(body.texts).batches(_TOKEN_BYTES))
+        texts = as_series(body.texts)
+        parts = (", ".join(api.tokenize(texts[rows]).json_lines({})) for rows in batches_of(texts, _TOKEN_BYTES))
         return _answer(_listed("posts", parts), sum(map(len, body.texts)) < _TOKEN_BYTES)
 
     @app.get("/v1/models")

@@ -8,7 +8,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from emojigraph.errors import InputError
 from emojigraph.models.evaluation import TOP
 from emojigraph.serve.guard import MAX_POSTS
-from emojigraph.tables.sources import Source
+from emojigraph.tables.inputs import Source
 from emojigraph.text.scanner import MAX_CHARACTERS, mend
 
 _MAX_FIELDS = 1000

@@ -14,15 +14,17 @@ from emojigraph.serve.footer import footer_of
 from emojigraph.serve.guard import MAX_BYTES
 from emojigraph.tables import decoding, formats, workbooks
 from emojigraph.tables.notes import Notes
+from emojigraph.tables.parsing import from_sheet
+from emojigraph.tables.roles import ReadOptions
 from emojigraph.tables.sheet import Sheet
-from emojigraph.tables.table import Table, from_sheet
+from emojigraph.tables.table import Table
 
 _BLOCK = 250_000  # bytes; a block of tiny rows takes hundreds of times as much
 _COLUMN_BYTES = 1000  # a column takes more than this, even with one row
 _DECODED = 100_000_000  # bytes that measuring may hold at once
 
 
-def read(data: bytes, name: str, text: str | None) -> Table:
+def read(data: bytes, name: str, options: ReadOptions) -> Table:
     for size in _sizes(data, name):
         if size > MAX_BYTES:
             raise TooLarge(f"{name} unpacks to over a request's {MAX_BYTES // 10**6} MB. Split it, or use the command.")
@@ -30,7 +32,7 @@ def read(data: bytes, name: str, text: str | None) -> Table:
     for sheet in formats.sheets_of(BufferedReader(BytesIO(data)), name, None, notes, _BLOCK):
         sheets.append(sheet)
         check_count(sum(part.frame.height for part in sheets))
-    return from_sheet(Sheet.whole(sheets), name, text, notes)
+    return from_sheet(Sheet.whole(sheets), name, options, notes)
 
 
 def _sizes(data: bytes, name: str) -> Iterator[int]:

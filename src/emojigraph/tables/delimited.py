@@ -13,10 +13,12 @@ from emojigraph.arrays import bulk_allocation
 from emojigraph.errors import InputError
 from emojigraph.tables.decoding import LINE_END, lines_of
 from emojigraph.tables.grid import TOP, Grid, Row, find_header, from_grid, roles_named
+from emojigraph.tables.names import named_for
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.sheet import Sheet, marking_last
 
 _SEPARATORS = ",\t;|"
+_NO_SEPARATOR = "\x1f"  # for one column, in which commas are part of the text
 _SEPARATOR_LINE = re.compile(r"sep=(.)\r?\n?")
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 _ROWS_TO_JUDGE = 200_000  # characters
@@ -58,11 +60,13 @@ def from_delimited(texts: Iterator[str], source: str, notes: Notes) -> Iterator[
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda separator: _fit(text, separator))
+        if named_for("text", [LINE_END.split(text[:2000])[0].strip('" ')]) and not _fit(text, separator)[0]:
+            separator = _NO_SEPARATOR
     if not (top := _top(text, separator)):
         raise InputError(f"{source} is empty.")
     start, has_header = find_header(top)
     if len(top[start]) == 1 or _fit(text, separator)[2] == 1:
-        separator = "\x1f"  # one column, so commas are part of its text
+        separator = _NO_SEPARATOR
     spaced = any(line.count(f"{separator} ") == len(top[start]) - 1 > 0 for line in lines_of(text[:2000])[:1])
     rows = rows_of(chain(iter([text]), texts), separator, spaced and has_header, source, len(top[start]))
     return from_grid(rows, source, notes)

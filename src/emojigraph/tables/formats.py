@@ -10,6 +10,7 @@ import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.tables import decoding
+from emojigraph.tables.chats import chat_in, from_chat
 from emojigraph.tables.delimited import from_delimited, starts_with_header
 from emojigraph.tables.json_values import looks_like_json
 from emojigraph.tables.notes import Notes
@@ -66,6 +67,8 @@ def _sheets(
     texts = chain(iter([text]), texts)
     if suffix in _JSON or looks_like_json(text):
         return from_json(texts, source, notes)
+    if suffix not in _DELIMITED and (chat := chat_in(text)):
+        return from_chat(decoding.whole_lines(texts, source), chat, notes)
     if suffix in _DELIMITED or starts_with_header(text):
         return from_delimited(decoding.whole_lines(texts, source), source, notes)
     return from_lines(texts, source)

@@ -9,8 +9,8 @@ import polars as pl
 
 from emojigraph.arrays import bulk_allocation
 from emojigraph.errors import InputError
+from emojigraph.tables.names import ROLES, is_a_name, named_for, plain
 from emojigraph.tables.notes import Notes
-from emojigraph.tables.roles import known_names, named_for, plain
 from emojigraph.tables.sheet import Sheet, marking_last
 
 Row = Sequence[str]
@@ -20,7 +20,10 @@ Grid = list[Row] | pl.DataFrame
 TOP = 60  # rows searched for the header
 _NAME = re.compile(r"(?!\d+(?:[.,:/-]\d+)*$)[\w ./#%()（）:?-]{1,40}")
 _TOTALS = ("total", "totals", "sum", "合计", "总计", "汇总")
-_FORMULA_GUARD = r"^'([=+\-@\t\r])"
+_UNIT = re.compile(
+    r"[-–—/]|[(（][\w /%.-]{1,20}[)）]|n/?a|text|string|str|chars?|characters|name|id|文本|文字|字符串", re.IGNORECASE
+)
+_FORMULA = r"[=+\-@\t\r]"
 
 
 def _filled(row: Row) -> list[str]:
@@ -29,7 +32,7 @@ def _filled(row: Row) -> list[str]:
 
 def roles_named(row: Row) -> int:
     """How many different cells of a row name a role."""
-    return len({cell for role in known_names() for cell in named_for(role, _filled(row))})
+    return len({cell for role in ROLES for cell in named_for(role, _filled(row))})
 
 
 def _could_be_header(row: Row, rows: Sequence[Row]) -> bool:
@@ -51,8 +54,33 @@ def find_header(top: Sequence[Row]) -> tuple[int, bool]:
             return i, True
     start = next((i for i in wide if sizes[i] >= usual), 0)
     names = _filled(top[start])
-    lone_word = usual == 1 and not re.fullmatch(r"[A-Za-z_]+|\w{2,4}", "".join(names))
-    return start, bool(roles_named(names)) or (not lone_word and _could_be_header(top[start], top[start + 1 :]))
+    row, rest = top[start], top[start + 1 :]
+    is_unlike = usual > 1 and _is_unlike(row, rest)
+    return start, bool(roles_named(names)) or (
+        _could_be_header(row, rest) and (is_unlike or any(map(is_a_name, names)))
+    )
+
+
+def _is_unlike(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether a row stands over numbers or a few labels, or is in each column far shorter than what is under it."""
+    columns = [(cell, _filled([other[i] for other in rows if len(other) > i])) for i, cell in enumerate(row)]
+    columns = [(cell, cells) for cell, cells in columns if cell.strip() and cells]
+    is_over_values = any(_are_numbers(cells) or 3 * len(set(cells)) <= 2 * len(cells) for _, cells in columns)
+    return is_over_values or all(len(cells) * len(cell) < sum(map(len, cells)) / 2 for cell, cells in columns)
+
+
+def _are_numbers(cells: Sequence[str]) -> bool:
+    """Counts and dates alike."""
+    return sum(bool(re.fullmatch(r"\W*\d[\d\W]*\w{0,2}[\d\W]*\w?", cell)) for cell in cells) >= 0.8 * max(len(cells), 1)
+
+
+def _is_units(row: Row, rows: Sequence[Row]) -> bool:
+    """Whether the row under a header only says what each column is measured in."""
+    numeric = [_are_numbers(_filled([other[i] for other in rows if len(other) > i])) for i in range(len(row))]
+    cells = [(cell.strip(), is_numeric) for cell, is_numeric in zip(row, numeric, strict=True) if cell.strip()]
+    return any(is_numeric for _, is_numeric in cells) and all(
+        not re.search(r"\d", cell) if is_numeric else _UNIT.fullmatch(cell) for cell, is_numeric in cells
+    )
 
 
 def _column_names(header: Row) -> list[str]:
@@ -94,7 +122,9 @@ def _header(top: list[Row], notes: Notes) -> tuple[Row, int]:
     if titles := [row for row in top[:start] if _filled(row)]:
         notes.add(f'Skipped {len(titles)} line(s) above the table, from "{_filled(titles[0])[0][:40]}".')
     if has_header:
-        return top[start], start + 1
+        if has_units := len(top) > start + 2 and _is_units(top[start + 1], top[start + 2 :]):
+            notes.add("Skipped the row of units under the header.")
+        return top[start], start + 1 + has_units
     notes.add("Found no header, so the columns are named column_1, column_2 and so on.")
     return [""] * len(top[start]), start
 
@@ -126,8 +156,19 @@ def _sheet(frame: pl.DataFrame, header: Row, before: int, is_last: bool, notes: 
     sheet = _skip_layout_rows(Sheet.of(frame, before), header, is_last, notes)
     unnamed = [name for name, cell in zip(names, header, strict=True) if not cell.strip() and len(names) > 1]
     frame = sheet.frame.drop(name for name in unnamed if (sheet.frame[name].str.strip_chars() == "").all())
-    frame = frame.select(pl.all().str.replace(_FORMULA_GUARD, "$1").replace("", None))
-    return Sheet(pl.DataFrame([_whole_numbers(column) for column in frame]), sheet.rows)
+    return Sheet(pl.DataFrame([_whole_numbers(_unguarded(column).replace("", None)) for column in frame]), sheet.rows)
+
+
+def _unguarded(cells: pl.Series) -> pl.Series:
+    """The cells without the apostrophe that keeps a spreadsheet from running one as a formula.
+
+    It is the author's own if it opens a quotation, or if the column has such cells with none.
+    """
+    if not cells.str.starts_with("'").any() or cells.str.contains(rf"^{_FORMULA}.*[^0-9.]").any():
+        return cells
+    unquoted = cells.str.slice(1).str.replace_all(r"\B'[^']+'\B|\b'\b", "")
+    is_guard = cells.str.contains(f"^'{_FORMULA}") & ~unquoted.str.contains(r"[^\ss]'")
+    return cells.str.slice(1).zip_with(is_guard, cells)
 
 
 def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) -> Sheet:

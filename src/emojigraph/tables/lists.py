@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from emojigraph.tables.roles import plain
+from emojigraph.tables.names import plain
 
 _SEPARATORS = ",;|，；、"
 _LIST_NAMES = ("categories", "labels", "tags", "taglist", "emotions", "topics", "标签", "话题")

@@ -8,25 +8,28 @@ import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.tables.json_values import values_in
+from emojigraph.tables.names import named_for
 from emojigraph.tables.notes import Notes
-from emojigraph.tables.roles import named_for
 from emojigraph.tables.sheet import Sheet
+from emojigraph.tables.sources.description import Description, descriptions, recognise
 from emojigraph.text.scanner import as_series, mend
 
+_PROBE = 200  # documents or records
 
-def _flatten(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
+
+def flattened_record(record: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     row = {}
     for key, value in record.items():
         if isinstance(value, dict):
-            row.update(_flatten(value, f"{prefix}{key}."))
+            row.update(flattened_record(value, f"{prefix}{key}."))
         else:
-            row[prefix + key] = value
+            row[f"{prefix}{key}"] = value
     return row
 
 
 def _texts(record: dict[str, Any]) -> list[str]:
     """The fields of a record that could be a post's text."""
-    return named_for("text", [name for name, value in _flatten(record).items() if isinstance(value, str)])
+    return named_for("text", [name for name, value in flattened_record(record).items() if isinstance(value, str)])
 
 
 def _is_post(value: Any) -> bool:
@@ -35,7 +38,9 @@ def _is_post(value: Any) -> bool:
 
 def _inner_records(document: dict[str, Any]) -> tuple[str, list[Any]] | None:
     """The list of posts that a wrapper holds, as in `{"data": [...]}`, with its key."""
-    lists = [(k, v) for k, v in _flatten(document).items() if v and isinstance(v, list) and isinstance(v[0], dict)]
+    lists = [
+        (k, v) for k, v in flattened_record(document).items() if v and isinstance(v, list) and isinstance(v[0], dict)
+    ]
     # An API's answer has lists of users beside the posts, and their `description` is a poorer name for a text.
     fields = {f"{i}.{name.rpartition('.')[2]}": found for i, found in enumerate(lists) for name in _texts(found[1][0])}
     if named := named_for("text", list(fields)):
@@ -61,23 +66,40 @@ def _as_records(document: Any) -> list[Any] | None:
     return None
 
 
-def _wrapping_key(documents: list[Any]) -> str | None:
+def _wrapping_key(documents: list[Any], listed: bool) -> str | None:
     """Where each document keeps its posts. Many documents are posts themselves, unless they are an API's pages."""
-    first, alone = documents[0], len(documents) == 1
+    first, alone = documents[0], len(documents) == 1 and not listed
     inner = _inner_records(first) if isinstance(first, dict) and (alone or not _is_post(first)) else None
     return inner[0] if inner and (alone or _is_post(inner[1][0])) else None
 
 
+def _probe(records: list[Any]) -> pl.DataFrame:
+    return frame_of([flattened_record(record) for record in records[:_PROBE] if isinstance(record, dict)])
+
+
+def _described(documents: list[Any]) -> Description | None:
+    """The tool whose documents these are, if they wrap its records."""
+    for description in (description for description in descriptions() if description.records):
+        records = next(filter(None, map(description.records_in, documents[:_PROBE])), None)
+        if records and description.describes(_probe(records)):
+            return description
+    return None
+
+
 def _records(texts: Iterable[str], source: str, notes: Notes) -> Iterator[list[Any]]:
-    key = None
+    key = description = None
     for number, (documents, listed) in enumerate(values_in(texts, source)):
-        if not listed and not number:
-            if len(documents) == 1 and (records := _as_records(documents[0])) is not None:
+        if not number and not (description := _described(documents)):
+            if not listed and len(documents) == 1 and (records := _as_records(documents[0])) is not None:
                 documents = records
-            elif key := _wrapping_key(documents):
+            elif (key := _wrapping_key(documents, listed)) and recognise(_probe(documents)):
+                key = None
+            elif key:
                 notes.add(f'Read the records under "{key}".')
-        if key:
-            pages = (_flatten(document).get(key) or [] for document in documents if isinstance(document, dict))
+        if description:
+            documents = [record for document in documents for record in description.records_in(document)]
+        elif key:
+            pages = (flattened_record(document).get(key) or [] for document in documents if isinstance(document, dict))
             documents = [record for page in pages for record in (page if isinstance(page, list) else [page])]
         yield documents
 
@@ -111,7 +133,9 @@ def from_json(texts: Iterable[str], source: str, notes: Notes) -> Iterator[Sheet
         strays = [i for i in range(before + 1, before + len(records) + 1) if i not in numbered]
         notes.rows(strays, "Skipped ", ": not a record.")
         before, found = before + len(records), found or bool(numbered)
-        rows = [_flatten(record) if isinstance(record, dict) else {"text": record} for record in numbered.values()]
+        rows = [
+            flattened_record(record) if isinstance(record, dict) else {"text": record} for record in numbered.values()
+        ]
         frame = frame_of(rows)
         for name in frame.columns:
             if name.rpartition(".")[2] in ("replies", "comments", "sub_comments"):

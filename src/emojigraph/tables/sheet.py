@@ -3,10 +3,13 @@
 import json
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 import numpy as np
 import polars as pl
+
+if TYPE_CHECKING:
+    from emojigraph.tables.sources.description import Description
 
 Part = TypeVar("Part")
 
@@ -16,6 +19,8 @@ class Sheet:
     frame: pl.DataFrame
     rows: pl.Series
     """Each record's number in the source, from 1. Records that were skipped keep their numbers."""
+    description: "Description | None" = None
+    """The tool that wrote it, where the format has shown that."""
 
     @classmethod
     def of(cls, frame: pl.DataFrame, before: int = 0) -> "Sheet":
@@ -24,7 +29,9 @@ class Sheet:
     @classmethod
     def whole(cls, sheets: Iterable["Sheet"]) -> "Sheet":
         parts = list(sheets)
-        return cls(stacked([part.frame for part in parts]), pl.concat([part.rows for part in parts]))
+        return cls(
+            stacked([part.frame for part in parts]), pl.concat([part.rows for part in parts]), parts[0].description
+        )
 
 
 def marking_last(parts: Iterable[Part]) -> Iterator[tuple[Part, bool]]:

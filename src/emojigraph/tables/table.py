@@ -7,16 +7,17 @@ from typing import Any
 
 import polars as pl
 
-from emojigraph.errors import InputError, TooLarge
-from emojigraph.tables.counts import is_blank, parse_numbers
+from emojigraph.errors import InputError
 from emojigraph.tables.lists import with_lists
-from emojigraph.tables.notes import Notes, name_rows
-from emojigraph.tables.roles import COUNT_ROLES, TEXT_ROLES, assign, find_column, plain, rival_texts
-from emojigraph.tables.sheet import Sheet, as_text, stacked
-from emojigraph.tables.times import parse_times
-from emojigraph.text.scanner import MAX_CHARACTERS, batches_of, too_long
+from emojigraph.tables.names import TEXT_ROLES, named_for, plain
+from emojigraph.tables.notes import name_rows
+from emojigraph.tables.roles import find_column
+from emojigraph.tables.sheet import stacked
+from emojigraph.text.scanner import batches_of
 
 READING_ORDER = ("title", "text", "reply")
+
+_FILE = "source_file"
 
 
 @dataclass(frozen=True)
@@ -24,12 +25,16 @@ class Table:
     source: str
     original: pl.DataFrame
     """The columns as the source names and holds them."""
+    unparsed: pl.DataFrame
+    """The cells of each role that was found."""
     parsed: pl.DataFrame
-    """A column for each role that was found: text as text, counts as numbers, times as times."""
+    """The same, with texts as their authors saw them, counts as numbers and times as times."""
     roles: dict[str, str]
     rows: pl.Series
     notes: list[str]
     is_file: bool = False
+    platform: str | None = None
+    """The platform or tool whose export it is, if that was recognised."""
 
     def __len__(self) -> int:
         return self.parsed.height
@@ -77,13 +82,28 @@ class Table:
         return pl.DataFrame([self.column(name, "--with").rename(name) for name in names])
 
     def to_frame(self) -> pl.DataFrame:
-        """The roles, then the source's columns. One that bears a role's name but plays none gains `_original`."""
-        same = [role for role, name in self.roles.items() if role == name]
-        others = self.original.drop(same).rename(lambda name: f"{name}_original" if name in self.roles else name)
+        """The roles, then the source's columns. One whose name claims a role that it lacks gains `_original`."""
+        others = self.original.drop(role for role, name in self.roles.items() if role == name)
+        spare = [name for name in others.columns if name not in self.roles.values() and others[name].dtype == pl.String]
+        unread = [name for role in ("title", "reply") if role not in self.roles for name in named_for(role, spare)]
+        others = others.rename(lambda name: f"{name}_original" if name in (*self.roles, *unread) else name)
         return self.parsed.hstack(with_lists(others).get_columns())
 
     def take(self, rows: Any) -> "Table":
-        return replace(self, original=self.original[rows], parsed=self.parsed[rows], rows=self.rows[rows])
+        frames = {name: getattr(self, name)[rows] for name in ("original", "unparsed", "parsed", "rows")}
+        return replace(self, **frames)
+
+    def name_rows(self, flags: pl.Series) -> str:
+        """Some rows by their numbers, and where there are several files, by their files."""
+        if (
+            _FILE not in self.original.columns
+            or not self.is_file
+            or self.original[_FILE][0] not in self.source.split(", ")
+        ):
+            return name_rows(self.rows.filter(flags).to_list())
+        rows = pl.DataFrame({"file": self.original[_FILE], "row": self.rows}).filter(flags)
+        by_file = rows.group_by("file", maintain_order=True).agg("row")
+        return " and ".join(f"{name_rows(numbers)} of {file}" for file, numbers in by_file.iter_rows())
 
     def batches(self, most_bytes: int | None = None) -> Iterable["Table"]:
         rows = batches_of(self.texts, most_bytes)
@@ -106,7 +126,7 @@ class Table:
     def cells(self, name: str, option: str = "--target") -> pl.Series:
         """A column by its role or its name, as the source holds it."""
         if role := self.role_of(name):
-            return self.original[self.roles[role]]
+            return self.unparsed[role].rename(self.roles[role])
         if column := find_column(self.original, name):
             return self.original[column]
         played = {column: role for role, column in self.roles.items() if column != role}
@@ -114,59 +134,6 @@ class Table:
         close = get_close_matches(name, [*self.roles, *self.original.columns], n=1)
         hint = f" Try {option} {close[0]}." if close else ""
         raise InputError(f'{self.source} has no column "{name}". Its columns are: {listed}.{hint}')
-
-
-def from_sheet(
-    sheet: Sheet,
-    source: str,
-    text: str | None,
-    notes: Notes,
-    known: dict[str, str] | None = None,
-    wanted: Sequence[str] | None = None,
-) -> Table:
-    """`known` holds the roles that earlier sheets of the file gave. With `wanted`, other roles are left unparsed."""
-    frame, roles = sheet.frame, assign(sheet.frame, source, text, known)
-    if text is None and (not known or frame[roles["text"]].has_nulls()) and (rivals := rival_texts(frame, roles)):
-        notes.add(f'Read the posts from "{roles["text"]}". If they are in "{rivals[0]}", say so with --text.')
-    columns = []
-    for role, name in roles.items():
-        if wanted and role not in wanted:
-            continue
-        cells = frame[name].rename(role)
-        try:
-            values = _parse(role, cells)
-        except InputError as error:
-            notes.add(f'Left the column "{name}" unread: {error}')
-            values = pl.Series(role, [None] * len(cells), pl.Datetime("ms"))
-        else:
-            if values.null_count() > cells.null_count() and (unread := values.is_null() & ~is_blank(cells)).any():
-                where, example = name_rows(sheet.rows.filter(unread).to_list()), str(cells.filter(unread)[0])[:40]
-                notes.add(f'Could not read "{name}" in {where}, such as "{example}", and left it blank.')
-        columns.append(values)
-    table = Table(source, frame, pl.DataFrame(columns), roles, sheet.rows, [], is_file=True)
-    texts = table.texts
-    garbled = sheet.rows.filter(texts.str.contains("ðŸ", literal=True)).to_list()
-    notes.rows(garbled, 'Emojis look garbled ("ðŸ˜‚") in ', ". Export the file again as UTF-8.")
-    check_lengths(texts, sheet.rows, source)
-    return replace(table, notes=list(notes))
-
-
-def check_lengths(texts: pl.Series, rows: pl.Series, source: str) -> None:
-    if over := too_long(texts):
-        where = name_rows(rows.gather(over).to_list())
-        raise TooLarge(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")
-
-
-def _parse(role: str, cells: pl.Series) -> pl.Series:
-    if role in TEXT_ROLES:
-        return as_text(cells).fill_null("") if cells.has_nulls() else as_text(cells)
-    if role in COUNT_ROLES:
-        counts = parse_numbers(cells, whole=True)
-        # Crawlers write -1 for a hidden count. It is a value in a score, such as Reddit's, and in a vote of -1 to 1.
-        return counts.replace(-1, None) if counts.min() == -1 and (counts > 1).any() else counts
-    if role == "time":
-        return parse_times(cells)
-    return cells.cast(pl.String).str.strip_chars().replace("", None)
 
 
 def lined_up(tables: Iterable[Table]) -> Iterator[Table]:
@@ -178,7 +145,7 @@ def lined_up(tables: Iterable[Table]) -> Iterator[Table]:
         roles, spellings = table.roles | roles, {plain(name): name for name in names} | spellings
         wanted = {name: spellings[plain(name)] for name in names} | {name: roles[r] for r, name in table.roles.items()}
         free = {name: new for name, new in wanted.items() if new not in names and list(wanted.values()).count(new) == 1}
-        original = table.original.rename(free).with_columns(source_file=pl.lit(table.source))
+        original = table.original.rename(free).with_columns(pl.lit(table.source).alias(_FILE))
         yield replace(table, original=original, roles={role: free.get(n, n) for role, n in table.roles.items()})
 
 
@@ -191,9 +158,11 @@ def concatenate(tables: Sequence[Table]) -> Table:
     return Table(
         ", ".join(table.source for table in tables),
         stacked([table.original for table in tables]),
+        stacked([table.unparsed for table in tables]),
         parsed.with_columns(pl.col(role).fill_null("") for role in TEXT_ROLES if role in roles),
         {role: roles[role] for role in parsed.columns},
         pl.concat([table.rows for table in tables]),
         [f"{table.source}: {note}" for table in tables for note in table.notes],
         is_file=True,
+        platform=", ".join(dict.fromkeys(table.platform for table in tables if table.platform)) or None,
     )

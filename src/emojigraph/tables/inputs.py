@@ -1,9 +1,10 @@
 """Whatever a user passes as posts, as a table: paths, lists, and polars or pandas frames."""
 
 import os
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from dataclasses import replace
 from difflib import get_close_matches
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -14,14 +15,21 @@ from emojigraph.forks import check_not_forked
 from emojigraph.progress import log
 from emojigraph.tables import formats
 from emojigraph.tables.decoding import name_of, opened
+from emojigraph.tables.names import ROLES
 from emojigraph.tables.notes import Notes
-from emojigraph.tables.records import column_of, frame_of
+from emojigraph.tables.parsing import from_sheet
+from emojigraph.tables.records import column_of, flattened_record, frame_of
+from emojigraph.tables.roles import IfPresent, ReadOptions
 from emojigraph.tables.sheet import Sheet
-from emojigraph.tables.table import Table, concatenate, from_sheet
+from emojigraph.tables.sources.description import recognise
+from emojigraph.tables.table import Table, concatenate
+from emojigraph.text.repair import all_repaired
 from emojigraph.text.scanner import as_series
 
 Source = Any
 """A path, a list of paths, a list of posts, a polars or pandas frame or series, or a `Table`."""
+
+USUAL = ReadOptions()
 
 _ONE_ROW = pl.Series([1])
 _SUFFIXES = (".csv", ".tsv", ".xlsx", ".xls", ".json", ".jsonl", ".ndjson", ".js", ".parquet", ".txt", ".gz")
@@ -58,56 +66,79 @@ def paths_in(source: Source) -> list[str | os.PathLike[str]]:
     return list(source) if isinstance(source, list | tuple) and all(map(names_a_file, source)) else []
 
 
-def as_posts(source: Source, text: str | None = None) -> Table:
+def as_posts(source: Source, options: ReadOptions = USUAL) -> Table:
     """Like `as_table`, for callers that pass on other people's text: a string in a list is never read as a path."""
     if is_one_post(source):
         if names_a_file(source):
             log.warning('There is no file "%s", so that was read as a post.', source[:100])
-        return _from_strings([source]) if isinstance(source, str) else as_table([source], text)
-    if isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source))):
-        return _from_strings(source)
-    return as_table(source, text)
+        return from_strings(as_series([source])) if isinstance(source, str) else as_table([source], options)
+    return from_strings(as_series(source)) if _are_strings(source) else as_table(source, options)
+
+
+def _are_strings(source: Source) -> bool:
+    return isinstance(source, list | tuple) and all(issubclass(kind, str | None) for kind in set(map(type, source)))
 
 
 def texts_of(source: Source) -> pl.Series:
-    """The texts of `as_posts`. One post skips the table, which would take longer than tokenizing it."""
-    return as_series([source]) if isinstance(source, str) and is_one_post(source) else as_posts(source).texts
+    """The texts to tokenize. Strings stay exactly as they are, so that offsets point into them."""
+    if isinstance(source, str) and is_one_post(source):
+        return as_series([source])
+    if isinstance(source, Table | str | os.PathLike | dict | pl.DataFrame | pl.LazyFrame) or hasattr(source, "columns"):
+        return as_posts(source).texts
+    if isinstance(source, pl.Series) and source.dtype == pl.String:
+        return source.fill_null("")
+    return as_series(source).fill_null("") if _are_strings(source) else as_posts(source).unparsed["text"].fill_null("")
 
 
-def _from_strings(posts: Sequence[Any]) -> Table:
-    frame = (texts.fill_null("") if (texts := as_series(posts)).has_nulls() else texts).to_frame()
-    return Table("The list", frame, frame, {"text": "text"}, _ONE_ROW if len(posts) == 1 else Sheet.of(frame).rows, [])
+def from_strings(texts: pl.Series, source: str = "The list", before: int = 0, repair: bool = True) -> Table:
+    frame = (texts.fill_null("") if texts.has_nulls() else texts).to_frame()
+    posts = frame.to_series()
+    parsed = frame if not repair or (repaired := all_repaired(posts)) is posts else repaired.to_frame()
+    rows = _ONE_ROW if len(texts) == 1 and not before else Sheet.of(frame, before).rows
+    return Table(source, frame, frame, parsed, {"text": "text"}, rows, [])
 
 
-def as_table(source: Source, text: str | None = None, encoding: str | None = None) -> Table:
+def as_table(source: Source, options: ReadOptions = USUAL) -> Table:
     check_not_forked()
     if isinstance(source, Table):
         return source
     if isinstance(source, str | os.PathLike):
-        return _from_path(source, text, encoding)
+        return _from_path(source, options)
     if isinstance(source, pl.LazyFrame):
         source = source.collect()
     if hasattr(source, "iloc"):
-        columns = source.items() if hasattr(source, "columns") else [("text", source)]
-        source = pl.DataFrame([as_column(str(name), cells) for name, cells in columns])
+        if not hasattr(source, "columns"):
+            return _from_frame(as_column("text", source).to_frame(), options)
+        source = pl.DataFrame([as_column(str(name), cells) for name, cells in source.items()])
     if isinstance(source, pl.DataFrame):
-        return replace(from_sheet(Sheet.of(formats.flattened(source)), "The table", text, Notes()), is_file=False)
+        return _from_frame(source, options.over(_as_read_before(source)))
     if not isinstance(source, Iterable) or isinstance(source, bytes | dict):
         raise InputError(f"Expected a path, a list of posts or a data frame, not {type(source).__name__}.")
     items = list(source)
     if paths := paths_in(items):
-        return concatenate([_from_path(path, text, encoding) for path in paths])
+        return concatenate([_from_path(path, options) for path in paths])
     if items and all(isinstance(item, dict) for item in items):
-        return as_table(frame_of(items), text)
-    if not all(item is None or isinstance(item, str) for item in items):
+        return _from_frame(frame_of(list(map(flattened_record, items))), options)
+    if not _are_strings(items):
         raise InputError("Expected each post to be a string.")
-    return _from_strings(items)
+    return from_strings(as_series(items))
 
 
-def _from_path(name: str | os.PathLike[str], text: str | None, encoding: str | None) -> Table:
+def _as_read_before(frame: pl.DataFrame) -> ReadOptions:
+    """A frame that `read` gave starts with its roles, which stay as they are: the user may have changed them."""
+    leading = list(takewhile(ROLES.__contains__, frame.columns))
+    is_ours = leading[:1] == ["text"] and frame.width > len(leading) and recognise(frame) is not None
+    return ReadOptions({role: IfPresent(role) for role in leading} if is_ours else {})
+
+
+def _from_frame(frame: pl.DataFrame, options: ReadOptions) -> Table:
+    return replace(from_sheet(Sheet.of(formats.flattened(frame)), "The table", options, Notes()), is_file=False)
+
+
+def _from_path(name: str | os.PathLike[str], options: ReadOptions) -> Table:
     source, notes = name_of(name), Notes()
     with opened(name) as file:
-        return from_sheet(Sheet.whole(formats.sheets_of(file, source, encoding, notes)), source, text, notes)
+        return from_sheet(Sheet.whole(formats.sheets_of(file, source, options.encoding, notes)), source, options, notes)
 
 
 def as_column(name: str, cells: Any) -> pl.Series:

@@ -1,0 +1,1 @@
+"""What each platform's export means. A TOML file here describes one platform's tools, and `description` reads them."""
