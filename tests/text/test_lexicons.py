@@ -7,6 +7,7 @@ from samples import QUICK, noise
 import emojigraph as eg
 from emojigraph.text import catalogue
 from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.normalising import terms_of
 
 ENTRIES = list(Lexicon().entries.values())
 
@@ -24,6 +25,24 @@ def test_every_entry_stays_whole(pattern):
     broken = [e.text for e, tokens in zip(ENTRIES, posts.strings, strict=True) if e.text not in tokens]
     assert broken == []
     assert [bool(found) for found in posts.emojis] == [entry.is_emoji for entry in ENTRIES]
+
+
+@pytest.mark.parametrize(
+    ("codes", "meaning"),
+    [
+        ("[laughwithtears] [Lol] [笑哭] [飙泪笑] [哭笑] :face-purple-smiling-tears:", "😂"),
+        ("[666] [Awesome] [ThumbsUp] [強] [牛啊]", "👍"),
+        ("[哆啦A梦微笑] [小黄人微笑] :face-blue-smiling:", "😊"),
+    ],
+)
+def test_codes_of_different_platforms_share_their_nearest_emoji(codes, meaning):
+    assert {Lexicon().get(code).emoji for code in codes.split()} == {meaning}
+
+
+def test_a_code_in_full_width_brackets_counts_and_translates_as_the_plain_one():
+    wide, plain = "太逗了［笑哭］［全新的R］", "太逗了[笑哭][全新的R]"
+    assert terms_of([wide], Lexicon()).joined() == terms_of([plain], Lexicon()).joined()
+    assert eg.tokenize(wide).render("translate") == eg.tokenize(plain).render("translate")
 
 
 def test_an_entry_does_not_cut_a_longer_number_or_word():

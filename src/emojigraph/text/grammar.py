@@ -103,25 +103,28 @@ KAOMOJI = (
 )
 """A face in round brackets. The scan only finds brackets that might be one."""
 WORD = rf"[0-9]*{_LETTER}{_WORD_PART}*"
-BRACKET = rf"\[[0-9A-Za-z_{HAN}]+\]"
+_BRACKETED = f"[0-9A-Za-z_{HAN}]+"
+BRACKET = rf"\[{_BRACKETED}\]"
+SHORTCODE = rf":(?:[A-Za-z0-9_]{{2}}{_NAME}|[+-]1|[abmvx]|ok|id|up|tv|ox|cn|de|es|fr|gb|it|jp|kr|ru|uk|us):"
 KEYCAP_TAIL = r"(?:\ufe0f?\u20e3)?"
 """Ends every rule, since a word, number or hashtag may have taken the digit that starts a keycap."""
 
 
 def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
     """Each rule's pattern, in order of priority. `faces` and `terms` are lexicon entries that no other rule fits."""
-    shortcode = rf":(?:[A-Za-z0-9_]{{2}}{_NAME}|[+-]1|[abmvx]|ok|id|up|tv|ox|cn|de|es|fr|gb|it|jp|kr|ru|uk|us):"
+    codes = {face for face in faces if face[0] + face[-1] == "[]"}  # such as `[Let Down]`
+    name = f"(?:{'|'.join([_BRACKETED, *(escape(code[1:-1]) for code in sorted(codes))])})"
     patterns = {
         "url": rf"{EDGE}(?:[Hh][Tt][Tt][Pp][Ss]?://|ftp://|www\.){_URL_REST}*{_URL_END}"
         rf"|{EDGE}[a-z0-9]+\.(?:com|org|net|cn|co|io|ly|me|be|tv|gl)/{_URL_REST}*{_URL_END}"
         r"|[A-Za-z0-9]+(?:[._+-][A-Za-z0-9]+){0,2}@[A-Za-z0-9-]+(?:\.[A-Za-z]{2,})+",
-        "face": _literals(faces),
+        "face": _literals(set(faces) - codes),
         "image": r"<(?:img|IMG)\s[^<>]*>",
         "discord": r"<a?:[A-Za-z0-9_~]+:[0-9]+>",
         "markup": r"</?(?:a|b|i|p|br|em|div|span|strong)(?:\s[^<>=]*=[^<>]*)?\s?/?>",
         "emoji": _emoji(),
-        "link": rf"{BRACKET}\((?:https?://{_URL_REST}+|[a-z./#][!#-'*-~]{{2,}})\)",
-        "bracket": BRACKET,
+        "link": rf"\[{name}\]\((?:https?://{_URL_REST}+|[a-z./#][!#-'*-~]{{2,}})\)",
+        "bracket": rf"\[{name}\]|［{name}］",
         "topic": rf"#[^#\[\n]+{TOPIC_SUFFIX}\ufeff?#"
         rf"|[#＃][^#＃\s{HAN}]*[{HAN}][^#＃\s]*[#＃]"
         rf"|#[0-9A-Za-z]*[{HAN}][0-9A-Za-z{HAN}]*(?: [0-9A-Za-z{HAN}]+)+#"
@@ -130,11 +133,11 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "hashtags": rf"{NO_EDGE}(?:{_OPEN_TAG})+",
         "mention": rf"{NO_EDGE}[@＠](?:[0-9A-Za-z_]+(?:\.[0-9A-Za-z_]+)+|[0-9A-Za-z_{HAN}][0-9A-Za-z_{HAN}-]*)"
         r"|<@[!&]?[0-9]+>",
-        # Program text and comparisons that would otherwise hold a shortcode or an emoticon.
-        "plain": r"[A-Za-z][0-9A-Za-z_]*(?:(?:::[A-Za-z_][0-9A-Za-z_]*)+|(?::[0-9A-Za-z_]+){2,})"
+        # Program text and comparisons that would otherwise hold a code, a shortcode or an emoticon.
+        "plain": r"[A-Za-z][0-9A-Za-z_]*(?:(?:::[A-Za-z_][0-9A-Za-z_]*)+|(?::[0-9A-Za-z_]+){2,}|(?:\[[0-9]+\])+)"
         rf"|(?:{EDGE}[A-Za-z]|[0-9]+)<3+|\[:3|<3[.,][0-9]+|[:;]\([{HAN}]+\)",
-        "glued": rf"[A-Za-z][0-9A-Za-z]*{shortcode}[()]*",
-        "shortcode": shortcode,
+        "glued": rf"[A-Za-z][0-9A-Za-z]*{SHORTCODE}[()]*",
+        "shortcode": SHORTCODE,
         "emoticon": EMOTICON,
         "round": rf"{_ARM}?[(（][^()（）\n1-9A-SU-Za-np-uw-z\u4e00-\u7684\u7700-\u9fff]+[)）]{_ARM}?",
         "entity": r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});",
@@ -145,7 +148,7 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "space": rf"[\s{INVISIBLE}]+",
         "symbol": r"\.{2,}|!+|\?+|！+|？+|。+|…+|(?s:.)",
     }
-    return {name: pattern for name, pattern in patterns.items() if pattern}
+    return {rule: pattern for rule, pattern in patterns.items() if pattern}
 
 
 def around_emojis(all_rules: dict[str, str], entries: Collection[str]) -> dict[str, str]:

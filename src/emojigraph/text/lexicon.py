@@ -10,6 +10,11 @@ from emojigraph.storage.folder import State, pack_strings, unpack_strings
 _EMOJI_GROUPS = {"emoji", "face", "weibo", "xiaohongshu", "wechat", "douyin", "bilibili"}
 
 
+def narrowed(code: str) -> str:
+    """`[笑哭]` for `［笑哭］`, as a Chinese keyboard types it."""
+    return f"[{code[1:-1]}]" if code[:1] == "［" and code[-1] == "］" else code
+
+
 @dataclass(frozen=True)
 class Entry:
     """One code, face or slang term."""
@@ -41,7 +46,8 @@ class Lexicon:
         return {entry.text.lower(): entry for entry in (*listed, *self.own)}
 
     def get(self, text: str) -> Entry | None:
-        return self.entries.get(text.lower())
+        key = text.lower()
+        return self.entries.get(key) or (self.entries.get(narrowed(key)) if "［" in key else None)
 
     @cached_property
     def _hash(self) -> int:

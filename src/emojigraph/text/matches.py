@@ -10,7 +10,7 @@ import regex
 
 from emojigraph.arrays import Ints
 from emojigraph.text import catalogue, grammar
-from emojigraph.text.lexicon import Lexicon, data_lines
+from emojigraph.text.lexicon import Lexicon, data_lines, narrowed
 from emojigraph.text.segmenter import Segmenter
 from emojigraph.text.tokens import Kind
 
@@ -19,7 +19,10 @@ _ALT = re.compile(r"""\s(?:alt|ALT)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+?)(?=
 _TAG_TRIM = re.compile(f"^[#＃]|{grammar.TOPIC_SUFFIX}|[#＃]$|[\u200b\ufeff]")
 _KEYCAP = re.compile("[0-9#*]\ufe0f?\u20e3$|\ufe0f?\u20e3$")
 _RED_CODE = re.compile(rf"\[(?:.*[{grammar.HAN}][RH]|[a-z]{{2,}}R)\]")
-_HAN_CODE = re.compile(rf"\[(?:[A-Za-z]{{0,5}}[{grammar.HAN}]{{1,6}}|[{grammar.HAN}]+_[{grammar.HAN}]+|tv_.+)\]")
+# The shapes of `[xkl转圈]`, `[哆啦A梦笑]` and Bilibili's `[pack_name]`. Inside a bracket, only Chinese is beyond ASCII.
+_HAN_CODE = re.compile(
+    r"\[(?:[A-Za-z]{0,5}[^ -~]{1,6}|[^ -~]{1,4}[A-Za-z][^ -~]{1,4}|[0-9A-Za-z]*[^ -~][^_]*_[^0-9_][^_]*|tv_.+)\]"
+)
 _CUSTOM_SHORTCODE = re.compile(":_?[a-z][A-Za-z0-9_-]{2,}:")
 _KAOMOJI = re.compile(grammar.KAOMOJI)
 _NAME_PART = regex.compile(rf"[{grammar.HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{grammar.HAN}]+")
@@ -49,7 +52,7 @@ class MatchReader:
         self.segmenter = Segmenter(filter(_HAN.fullmatch, lexicon.entries))
         self._labels = frozenset(data_lines("labels.txt"))
         fits = grammar.compiled(
-            f"{grammar.BRACKET}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+"
+            f"{grammar.BRACKET}|{grammar.SHORTCODE}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+"
         ).fullmatch
         odd = [
             e
@@ -82,18 +85,20 @@ class MatchReader:
             return [*again(piece[: keycap.start()]), keycap[0]]
         match self._rule(piece):
             case "bracket" if not self._is_code(piece):
-                return again("[", piece[1:-1], "]")
+                return again(piece[0], piece[1:-1], piece[-1])
             case "shortcode" if not self._is_shortcode(piece):
                 return again(":", piece[1:])
             case "glued":
                 word, name, rest = piece.split(":")
-                known = catalogue.from_shortcode(f":{name}:")
-                return again(word, f":{name}:", rest) if known else again(word, ":", name, f":{rest}")
+                code = f":{name}:"
+                # YouTube starts a channel's own emojis with an underscore.
+                known = name[0] == "_" or self._is_listed(code)
+                return again(word, code, rest) if known else again(word, ":", name, f":{rest}")
             case "link":
                 name, _, target = piece[1:-1].partition("](")
                 return again("[", name, "]", "(", target, ")")
             case "plain":
-                return again(*re.split("([:;<])", piece))
+                return again(*re.split(r"([:;<\[])", piece))
             case "round" if not _KAOMOJI.fullmatch(piece):
                 return again(*re.split("([(（])", piece))
             case "topic" if len(piece) > _LONGEST_TOPIC:
@@ -114,12 +119,15 @@ class MatchReader:
         return [word for part in _NAME_PART.findall(name) for word in self.cut(part)]
 
     def _is_code(self, text: str) -> bool:
-        if self.lexicon.get(text) or _RED_CODE.fullmatch(text):
+        if self.lexicon.get(text) or _RED_CODE.fullmatch(narrowed(text)):
             return True
         return bool(_HAN_CODE.fullmatch(text)) and text[1:-1] not in self._labels
 
+    def _is_listed(self, shortcode: str) -> bool:
+        return bool(self.lexicon.get(shortcode) or catalogue.from_shortcode(shortcode))
+
     def _is_shortcode(self, text: str) -> bool:
-        return bool(self.lexicon.get(text) or catalogue.from_shortcode(text) or _CUSTOM_SHORTCODE.fullmatch(text))
+        return self._is_listed(text) or bool(_CUSTOM_SHORTCODE.fullmatch(text))
 
     def describe_all(self, texts: list[str]) -> tuple[Ints, list[str]]:
         """Each token's kind, and what it stands for. Most are words, and stand for themselves."""

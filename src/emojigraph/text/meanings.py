@@ -6,7 +6,7 @@ import polars as pl
 
 from emojigraph.text import catalogue
 from emojigraph.text.grammar import HAN, HIRAGANA
-from emojigraph.text.lexicon import Lexicon, data_lines
+from emojigraph.text.lexicon import Lexicon, data_lines, narrowed
 
 _HAN = re.compile(f"[{HAN}]")
 _HIRAGANA = re.compile(f"[{HIRAGANA}]")
@@ -25,7 +25,7 @@ def in_words(form: str, lexicon: Lexicon, language: str = "en") -> str:
         meanings = (entry.meaning, entry.english) if language == "zh" else (entry.english, entry.meaning)
         if meaning := meanings[0] or meanings[1] or catalogue.name(entry.emoji, language):
             return meaning
-    if code := _CODE_NAME.fullmatch(form):
+    if code := _CODE_NAME.fullmatch(narrowed(form)):
         return re.sub("[_-]+", " ", next(filter(None, code.groups()))).strip()
     return catalogue.name(catalogue.untoned(form), language)
 
@@ -45,7 +45,7 @@ def counted_as(form: str, lexicon: Lexicon) -> str:
     """The one spelling under which an emoji is counted: no skin tone, the lexicon's letter case, `:)` for `:)))`."""
     if entry := lexicon.get(form) or lexicon.get(_REPEATS.sub(r"\1", form)):
         return entry.text
-    return catalogue.untoned(form)
+    return catalogue.untoned(narrowed(form))
 
 
 def stand_ins(emoji: str, lexicon: Lexicon) -> list[str]:
