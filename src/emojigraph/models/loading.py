@@ -10,7 +10,7 @@ from emojigraph.models.predictor import Predictor, Scorer
 from emojigraph.models.ready import Ready
 from emojigraph.models.targets import Target
 from emojigraph.models.vocabulary import Vocabulary
-from emojigraph.pretraining.embeddings import Embeddings, vectors_in
+from emojigraph.pretraining.embeddings import Embeddings, as_embeddings, vectors_in
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.folder import State, unpack_strings
@@ -37,7 +37,7 @@ def load(path: PathLike, device: str | None = None) -> Model | Embeddings:
     state = folder.load(path)
     saved = state.settings
     if saved["kind"] != KIND:
-        return vectors_in(state)
+        return as_embeddings(path)
     return Model(
         Target.restore(saved["target"]),
         vectors_in(state),

@@ -203,7 +203,7 @@ def as_embeddings(source: "Embeddings | PathLike") -> Embeddings:
     """Vectors as they are, or from a folder of vectors or of a model."""
     if isinstance(source, Embeddings):
         return source
-    return vectors_in(folder.load(source))
+    return _shipped("base") if folder.locate(source) == folder.SHIPPED / "base" else vectors_in(folder.load(source))
 
 
 def vectors_in(state: State) -> Embeddings:
@@ -216,4 +216,5 @@ def vectors_in(state: State) -> Embeddings:
 
 @cache
 def _shipped(name: str) -> Embeddings:
-    return Embeddings.restore(folder.load(folder.SHIPPED / name))
+    """What ships reads with the lexicons that ship beside it."""
+    return Embeddings.restore(folder.load(folder.SHIPPED / name)).reading_with(Lexicon())

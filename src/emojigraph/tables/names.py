@@ -72,7 +72,7 @@ def worded_for(role: str, columns: list[str]) -> list[str]:
             return False
         if role == "author":
             return all(map(_words("author", "of_author", "of_post").fullmatch, words_in(column)))
-        others = {"text": ["time"], "time": []}.get(role, ["time", "text", "of_author"])
+        others = {"text": ["time"], "time": []}.get(role, ["time", "text"])
         return not has_word(column, "not_time" if role == "time" else "not_a_value", *others)
 
     def rank(column: str) -> tuple[bool, int]:

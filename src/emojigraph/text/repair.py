@@ -55,7 +55,7 @@ def _unescaped(text: str) -> str:
             return literal[2].encode().decode("unicode_escape").encode("latin-1").decode(errors="replace")
     if (plain := _ESCAPE.sub(_character, text)) == text:
         return text
-    return mend(plain).replace("\\n", "\n")
+    return re.sub(r"\\x([a-f][0-9a-f])", lambda letter: chr(int(letter[1], 16)), mend(plain)).replace("\\n", "\n")
 
 
 def _character(escape: re.Match[str]) -> str:

@@ -1,0 +1,78 @@
+import json
+import random
+
+import polars as pl
+import pytest
+
+import emojigraph as eg
+
+POST = "I don’t like this café 😭 真的"
+GARBLED = [
+    *(POST.encode().decode(encoding) for encoding in ("latin-1", "mac_roman")),
+    POST.encode("unicode_escape").decode(),
+    json.dumps(POST)[1:-1],
+    repr(POST.encode()),
+    POST.encode("ascii", "xmlcharrefreplace").decode(),
+    "".join(c if c.isascii() else f"<U+{ord(c):08X}>" if ord(c) > 0xFFFF else f"<U+{ord(c):04X}>" for c in POST),
+    '<p>I don&rsquo;t <b>like</b> this <a href="https://example.com/a">café</a> 😭 真的</p>',
+]
+
+
+def read(texts):
+    return eg.read(pl.DataFrame({"text": texts}))["text"].to_list()
+
+
+@pytest.mark.parametrize("times", [1, 50])
+def test_a_garbled_post_is_read_as_its_author_saw_it(times):
+    assert (
+        read([*GARBLED, "so good ðŸ˜‚", "one<br>two"] * times)
+        == [*[POST] * len(GARBLED), "so good 😂", "one\ntwo"] * times
+    )
+
+
+def test_a_model_reads_a_garbled_string_as_the_post_and_the_file_keeps_it(run, tmp_path):
+    model = eg.load("sentiment")
+    assert model.predict(GARBLED) == model.predict([POST] * len(GARBLED))
+    pl.DataFrame({"text": GARBLED}).write_csv(tmp_path / "in.csv")
+    assert run("predict", "sentiment", tmp_path / "in.csv", "-o", tmp_path / "out.parquet").status == 0
+    assert pl.read_parquet(tmp_path / "out.parquet")["text"].to_list() == GARBLED
+
+
+def test_sound_text_stays_as_it_is():
+    sound = [
+        "C:\\new\\users",
+        "a < b > c",
+        "x.com/?a=1&copy=2",
+        "AT&T; Q&A",
+        "«CAFÉ» TERMINÉ\xa0!",
+        "não é…",
+        "b'day",
+        "<3 <name>",
+        "√2",
+    ]
+    assert read(sound) == sound
+
+
+def test_any_mix_of_damage_is_read_the_same_alone_and_in_a_batch():
+    chance = random.Random(0)
+    pieces = [
+        "&amp;",
+        "&#1114112;",
+        "<p>",
+        "<",
+        ">",
+        "\\u",
+        "d83d",
+        "\\xf0",
+        "\\U00ffffff",
+        "<U+FFFFF>",
+        "Ã",
+        "©",
+        "b'",
+        "'",
+        "\\",
+        "😭",
+        "a ",
+    ]
+    texts = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(400)]
+    assert read(texts) == [text for start in range(0, 400, 20) for text in read(texts[start : start + 20])]
