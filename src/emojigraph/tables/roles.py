@@ -156,11 +156,10 @@ def _inferred(layout: Layout, frame: pl.DataFrame) -> Layout:
         free, known = free_columns(frame, layout), layout.fields.get(role)
         candidates = worded_for(role, free)
         if role == "time" and known != []:
-            if known and _holds_times(frame[known[0]]):
-                continue
             # The best name may hold "2 days ago". Dates that are written out tell their role under any name.
             dated = [column for column in free if not has_word(column, "not_time", "account", "elsewhere")]
             candidates = [*named_for(role, free), *candidates, *(c for c in dated if _is_dated(frame[c]))]
+            candidates = [*(known or ()), *candidates] if candidates else []
         elif known is not None:
             continue
         if column := next((column for column in candidates if holds(role, frame[column])), None):

@@ -13,6 +13,8 @@ _TIME = pl.Datetime("ms")
 _SPREADSHEET_EPOCH = 25_569  # 1 January 1970, as a spreadsheet's serial number
 _MONTH = "(jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\\.?"
 _MONTH_NUMBERS = {name: number for number, name in enumerate(_MONTH[1:48].split("|"), 1)}
+_ISO = r"^([0-9]{4}-[0-9-]{5})[T ]([0-9:]{8}(?:\.[0-9]+)?)(?:Z|[-+][0-9:]+)?$"
+_NUMBER = r"""^[ "'=]*(-?[0-9][0-9,. ]*(?:[eE]\+?[0-9]+)?)["']*$"""
 _CLOCK = r"\d{1,2}:\d\d(?::\d\d(?:\.\d+)?)?"
 _RESPELLINGS = (
     (r"""^=?["'“]+(.*?)["'”]+$""", "$1"),
@@ -71,7 +73,9 @@ def times_and_placeholders(column: pl.Series, zone: str | None = None) -> pl.Ser
     if column.dtype in (pl.Datetime, pl.Date):
         return column.cast(_TIME)
     cells = column.cast(pl.String)
-    times = _from_numbers(cells.str.strip_chars(" \"'="), zone)
+    if not zone and cells.str.contains(_ISO).all():  # as most are, in a tenth of the time
+        return cells.str.replace(_ISO, "$1 $2").str.to_datetime("%F %T%.f", time_unit="ms", strict=False)
+    times = _from_numbers(column if column.dtype.is_numeric() else cells.str.extract(_NUMBER), zone)
     if times.null_count() > cells.null_count():
         times = times.fill_null(_from_text(cells.set(times.is_not_null(), None), zone))
     return times.rename(column.name)
@@ -82,9 +86,6 @@ def _in_zone(utc: pl.Expr, zone: str | None) -> pl.Expr:
 
 
 def _from_numbers(cells: pl.Series, zone: str | None) -> pl.Series:
-    numbers = parse_numbers(
-        cells.set(~cells.str.contains(r"^-?[0-9][0-9,. ]*([eE]\+?[0-9]+)?$").fill_null(False), None)
-    )
     number = pl.first().cast(pl.Float64)
     serial = pl.when(number.is_between(20_000, 80_000)).then(((number - _SPREADSHEET_EPOCH) * 86_400).round() * 1000)
     epoch = pl.coalesce(
@@ -92,14 +93,13 @@ def _from_numbers(cells: pl.Series, zone: str | None) -> pl.Series:
         *(pl.when((number / scale).is_between(5e11, 1e13)).then(number / scale) for scale in (1, 1e3, 1e6)),
     )
     times = serial.cast(pl.Int64).cast(_TIME), _in_zone(epoch.cast(pl.Int64).cast(_TIME), zone)
-    return numbers.to_frame().select(pl.coalesce(times)).to_series()
+    return parse_numbers(cells).to_frame().select(pl.coalesce(times)).to_series()
 
 
 def _from_text(cells: pl.Series, zone: str | None) -> pl.Series:
     cells = cells.str.normalize("NFKC").str.strip_chars().str.to_lowercase()
-    if not cells.str.contains(r"^\d{4}-\d\d-\d\d[t\d:. z+-]*$").all():
-        for pattern, respelled in _RESPELLINGS:
-            cells = cells.str.replace(pattern, respelled)
+    for pattern, respelled in _RESPELLINGS:
+        cells = cells.str.replace(pattern, respelled)
     parts = cells.str.strip_chars().str.extract_groups(_PARTS).struct.unnest()
 
     def number(name: str) -> pl.Expr:
