@@ -16,6 +16,8 @@ PARTS = [
         "[笑哭R]",
         "[doge]",
         "[666]",
+        "#美食",
+        "#旅行#go",
         "［笑哭］",
         "［",
         ":yt:",
@@ -73,7 +75,9 @@ def test_a_large_batch_of_empty_posts_has_no_tokens():
     assert eg.tokenize([""] * 300).strings == eg.emojis([""] * 300) == [[]] * 300
 
 
-@pytest.mark.parametrize("unit", ["😀", "[", ":a", "#", "#话", "(", "(:", "a_", "好", "👩‍", "<img ", "www.a"])
+@pytest.mark.parametrize(
+    "unit", ["😀", "[", ":a", "#", "#话", "#话#题#好，", "(", "(:", "a_", "好", "👩‍", "<img ", "www.a"]
+)
 def test_a_post_at_the_limit_is_read_whole(unit):
     text = (unit * 100_000)[:100_000]
     assert eg.tokenize(text).text == text

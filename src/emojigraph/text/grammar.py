@@ -34,7 +34,7 @@ _SCRIPTS = f"A-Za-z{_BEYOND_ASCII}"
 _LETTER = f"[{_SCRIPTS}]"
 _TAG_LETTER = f"[{_SCRIPTS}{HAN}]"
 _WORD_PART = rf"(?:[0-9{_SCRIPTS}]|['’\u200c\u200d]{_LETTER}|_+[0-9{_SCRIPTS}])"
-_OPEN_TAG = rf"[#＃][0-9_]*{_TAG_LETTER}[0-9_·\u200c{_SCRIPTS}{HAN}]*"
+_OPEN_TAG = rf"[#＃][0-9_]*{_TAG_LETTER}[0-9_·\u200c\u200d{_SCRIPTS}{HAN}]*"
 _URL_REST = r"(?:[!#-'*-;=?-Z_a-z~À-ɏЀ-ӿ]|\([0-9A-Z_a-z%]+\))"
 _URL_END = r"(?:[0-9A-Za-z/=_&%+~À-ɏЀ-ӿ-]|\([0-9A-Z_a-z%]{4,}\))"
 _NAME = r"[A-Za-z0-9_+À-ÿ’&!-]+"
@@ -50,6 +50,11 @@ def compiled(pattern: str) -> "regex.Pattern[str]":
 
 def joined(all_rules: dict[str, str], tail: str = "") -> str:
     return f"(?:{'|'.join(all_rules.values())}){KEYCAP_TAIL}{tail}"
+
+
+def named(all_rules: dict[str, str]) -> "regex.Pattern[str]":
+    """A pattern whose `lastgroup` names the rule that matched."""
+    return compiled(joined({name: f"(?P<{name}>{rule})" for name, rule in all_rules.items()}))
 
 
 def escape(text: str) -> str:
@@ -108,6 +113,14 @@ BRACKET = rf"\[{_BRACKETED}\]"
 SHORTCODE = rf":(?:[A-Za-z0-9_]{{2}}{_NAME}|[+-]1|[abmvx]|ok|id|up|tv|ox|cn|de|es|fr|gb|it|jp|kr|ru|uk|us):"
 KEYCAP_TAIL = r"(?:\ufe0f?\u20e3)?"
 """Ends every rule, since a word, number or hashtag may have taken the digit that starts a keycap."""
+CHAIN = f"(?:{_OPEN_TAG}){{3,}}{KEYCAP_TAIL}"
+"""Hashtags with nothing between them. They may also be closed topics with text between them."""
+_IN_TAG = r"[^\x00-/:-@\[＃，。]"
+_FOREIGN = r"[^\x00-\x7f＃，。\u2000-\u3004\U0001f000-\U0001faff]"
+CHAIN_HINT = (
+    rf"[#＃](?:[0-9A-Za-z_]*{_FOREIGN}{_IN_TAG}*[#＃]{_IN_TAG}|[0-9A-Za-z_]+#{_FOREIGN}){_IN_TAG}*[#＃]{_IN_TAG}"
+)
+"""Finds the few posts in which a topic may start a chain. As a rule of the scan, it would slow all the others."""
 
 
 def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
@@ -125,6 +138,7 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         "emoji": _emoji(),
         "link": rf"\[{name}\]\((?:https?://{_URL_REST}+|[a-z./#][!#-'*-~]{{2,}})\)",
         "bracket": rf"\[{name}\]|［{name}］",
+        "mastodon": r"#<span>[^\s!-/:-@]+</span>",
         "topic": rf"#[^#\[\n]+{TOPIC_SUFFIX}\ufeff?#"
         rf"|[#＃][^#＃\s{HAN}]*[{HAN}][^#＃\s]*[#＃]"
         rf"|#[0-9A-Za-z]*[{HAN}][0-9A-Za-z{HAN}]*(?: [0-9A-Za-z{HAN}]+)+#"

@@ -3,6 +3,7 @@
 import html
 import re
 import unicodedata
+from collections.abc import Iterator
 from functools import lru_cache
 
 import numpy as np
@@ -16,7 +17,11 @@ from emojigraph.text.tokens import Kind
 
 _HAN = re.compile(f"[{grammar.HAN}]+")
 _ALT = re.compile(r"""\s(?:alt|ALT)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+?)(?=\s|/?>))""")
-_TAG_TRIM = re.compile(f"^[#＃]|{grammar.TOPIC_SUFFIX}|[#＃]$|[\u200b\ufeff]")
+_LOOSE_JOINER = r"(?<![\u0d4d\u200d])\u200d+$"  # after Malayalam's virama, a joiner is part of the last letter
+_TAG_TRIM = re.compile(f"^[#＃]|{grammar.TOPIC_SUFFIX}|[#＃]$|[\u200b\ufeff]|(?<=#)<span>|</span>$|{_LOOSE_JOINER}")
+_TAG = re.compile("[#＃][^#＃]+")
+# Text between two topics, rather than a tag: a lone conjunction, a pronoun, a sentence's last particle, or a long run.
+_PROSE = re.compile("^.[和与跟及或象像的是在]$|[我你他她](?!们?的)|[了吧啊呀呢啦]$|[^ -~]{11}")
 _KEYCAP = re.compile("[0-9#*]\ufe0f?\u20e3$|\ufe0f?\u20e3$")
 _RED_CODE = re.compile(rf"\[(?:.*[{grammar.HAN}][RH]|[a-z]{{2,}}R)\]")
 # The shapes of `[xkl转圈]`, `[哆啦A梦笑]` and Bilibili's `[pack_name]`. Inside a bracket, only Chinese is beyond ASCII.
@@ -42,6 +47,7 @@ _KINDS = {
     "number": Kind.NUMBER,
     "space": Kind.SPACE,
 }
+may_hold_chain = grammar.compiled(grammar.CHAIN_HINT).search
 
 
 class MatchReader:
@@ -63,7 +69,7 @@ class MatchReader:
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
         self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
         self._spelled = self.lexicon_emojis | {grammar.LETTER_EMOJI}
-        self._named = grammar.compiled("|".join(f"(?P<{name}>{pattern})" for name, pattern in self.rules.items()))
+        self._named = grammar.named(self.rules)
         self._rule = lru_cache(1 << 16)(self._find_rule)
 
     def _find_rule(self, piece: str) -> str:
@@ -73,13 +79,44 @@ class MatchReader:
         return (match and match.lastgroup) or ("word" if piece[0].isalpha() else "symbol")
 
     def cut(self, piece: str) -> list[str]:
-        """The tokens in one match of the grammar."""
+        """The tokens in one match of the grammar, or in a whole post that may hold a chain of hashtags."""
+        if ("#" in piece or "＃" in piece) and may_hold_chain(piece):
+            return [token for match in self._matches_in(piece) for token in self._cut(match)]
+        return self._cut(piece)
+
+    def _matches_in(self, post: str) -> Iterator[str]:
+        """The rules' matches, but a chain's tags where they would pair its signs into topics."""
+        start = judged = 0
+        while match := self._named.match(post, start):
+            if (
+                match.lastgroup == "topic"
+                and start >= judged
+                and (chain := grammar.compiled(grammar.CHAIN).match(post, start))
+            ):
+                tags, judged = _TAG.findall(chain[0]), chain.end()
+                if self._are_open(tags, post, judged):
+                    yield from tags
+                    start = judged
+                    continue
+            yield match[0]
+            start = match.end()
+
+    def _are_open(self, tags: list[str], post: str, end: int) -> bool:
+        """Whether the chain before `end` is Douyin's `#tag#tag#tag#tag`, and not Weibo's `#topic#text#topic#text`."""
+        following = self._named.match(post, end)
+        kind = self._describe(self._cut(following[0])[0])[0] if following else Kind.SPACE
+        if len(tags) % 2:  # one sign is left over, unless it opens a topic that closes further on
+            last = self._named.match(post, end - len(tags[-1]))
+            return kind < Kind.WORD or not last or last.lastgroup != "topic"
+        return (kind < Kind.WORD or kind == Kind.SPACE) and not any(map(_PROSE.search, tags[1::2]))
+
+    def _cut(self, piece: str) -> list[str]:
         if _HAN.fullmatch(piece):
             return self.segmenter.cut(piece)
 
         def again(*texts: str) -> list[str]:
             matches = (match[0] for text in texts for match in self._named.finditer(text))
-            return [token for match in matches for token in self.cut(match)]
+            return [token for match in matches for token in self._cut(match)]
 
         if piece[-1] == "\u20e3" and (keycap := _KEYCAP.search(piece)) and keycap.start():
             return [*again(piece[: keycap.start()]), keycap[0]]
@@ -106,7 +143,7 @@ class MatchReader:
             case "mention" if run_on := _RUN_ON_MENTION.fullmatch(piece):
                 return again(*run_on.groups())
             case "hashtags":
-                return re.findall("[#＃][^#＃]+", piece)
+                return _TAG.findall(piece)
             case "term":
                 start = next((i for i in range(len(piece)) if piece[i:].lower() in self._terms), 0)
                 return [*again(piece[:start]), piece[start:]]
@@ -151,7 +188,7 @@ class MatchReader:
                 if text.startswith(":skin-tone-"):  # Slack's suffix to the shortcode before it
                     return Kind.MARKUP, text
                 return (Kind.EMOJI, known) if known else (Kind.CODE, text)
-            case "topic" | "hashtags":
+            case "topic" | "hashtags" | "mastodon":
                 return Kind.HASHTAG, unicodedata.normalize("NFC", _TAG_TRIM.sub("", text).strip())
             case "image":
                 return self._describe_image(text)
