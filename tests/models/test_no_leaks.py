@@ -55,6 +55,14 @@ def test_near_copies_stay_on_one_side_of_the_split(texts, copied):
     assert at_chance(model) and model.held_out.rows == pytest.approx(120, abs=6)
 
 
+@pytest.mark.parametrize("mark", ["//@a:", " RT @a: "])
+def test_reposts_with_long_comments_of_their_own_stay_on_one_side(mark):
+    texts = [own + mark + quoted for own, quoted in zip(noise(600, 5, 10), noise(150) * 4, strict=True)]
+    assert at_chance(eg.train(texts, coin(150) * 4, recipe=QUICK))
+    on_one_post = [own + mark + noise(1)[0] for own in noise(100, 5, 10)]
+    assert eg.train(on_one_post, coin(100), recipe=QUICK).held_out.rows == 20
+
+
 def test_one_text_with_different_replies_stays_on_one_side():
     posts = pl.DataFrame({"text": noise(200) * 3, "reply": noise(600, seed=3), "label": coin(200) * 3})
     assert at_chance(eg.train(posts, "label", recipe=QUICK))

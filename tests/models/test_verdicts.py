@@ -9,7 +9,7 @@ from samples import QUICK, SAMPLE, coin, noise
 
 import emojigraph as eg
 
-BLANKS = ["", None, " \n", "\u200b", "<br>"]
+BLANKS = ["", None, " \n", "\u200b", "<br>", "\u2800\u2800", "\u3164" * 3, float("nan")]
 
 
 @pytest.mark.parametrize("name", ["sentiment", "reactions", "emoji", "own"])
@@ -21,7 +21,9 @@ def test_a_post_with_no_text_gets_no_verdict_in_any_form(name, saved, run):
     assert results[0].probabilities == {} and not results[0].get("categories")
     assert frame["label"].to_list() == [result.label for result in results] and set(frame.row(0)) == {None}
     lines = run("predict", name, stdin="\n😍\nhola queridos amigos cómo están ustedes\n".encode() * 40).out.splitlines()
-    assert json.loads(lines[0]) == {"row": 1} | results[0] and json.loads(lines[1])["label"] == results[5].label
+    assert (
+        json.loads(lines[0]) == {"row": 1} | results[0] and json.loads(lines[1])["label"] == results[len(BLANKS)].label
+    )
     assert "warning" in json.loads(lines[2]) and model.explain("").label is None
 
 
@@ -93,8 +95,11 @@ def test_a_draft_is_told_only_of_clear_emojis_that_suit_it():
     emojis = [chance.choice("🎉😅📎🌧") for _ in texts]
     likes = [chance.randrange(50) + 100 * (emoji in "🎉😅") for emoji in emojis]
     model = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes)
-    assert {row["emoji"] for row in model.explain("We won the match, what a great day").emojis_to_add} == {"🎉", "😅"}
+    assert {row["emoji"] for row in model.explain("We won the match, what a great day").emojis_to_add} & set(
+        "🎉📎🌧"
+    ) == {"🎉"}
     assert model.explain("My uncle died last night and I am so sad").emojis_to_add == []
+    assert "😅" not in str(model.explain("In loving memory of a friend we had for years").emojis_to_add)
     assert model.explain("asdf qwer").emojis_to_add == []
     chance.shuffle(likes)
     shuffled = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes)

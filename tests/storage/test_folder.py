@@ -166,3 +166,12 @@ def test_private_files_stay_private_when_a_model_is_saved_over(folder, other, mo
     other.save(folder)
     modes = {path.suffix: path.stat().st_mode & 0o777 for path in folder.iterdir()}
     assert modes == {".html": 0o644, ".json": 0o600, ".safetensors": 0o600} and {m & 0o777 for m in staged} == {0o700}
+
+
+def test_an_edited_report_is_kept_when_the_model_is_saved_over(model, tmp_path):
+    for edit in (b"", b"my notes"):
+        model.save(tmp_path)
+        with (tmp_path / "report.html").open("ab") as report:
+            report.write(edit)
+        model.save(tmp_path)
+        assert [page.read_bytes()[-8:] for page in tmp_path.glob("report-*.html")] == [edit] * bool(edit)

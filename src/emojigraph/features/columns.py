@@ -41,8 +41,8 @@ def kind_of(column: pl.Series) -> str:
 
 def unreadable(cells: pl.Series, kind: str) -> Flags:
     """The cells that hold something other than a value of the kind."""
-    if kind == "category":
-        return np.zeros(len(cells), bool)
+    if kind == "category" or cells.dtype.is_nested():
+        return np.full(len(cells), cells.dtype.is_nested())
     filled = ~is_blank(cells).to_numpy()
     try:
         values = times_and_placeholders(cells) if kind == "time" else parse_numbers(cells, whole=True)

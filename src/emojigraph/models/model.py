@@ -175,7 +175,7 @@ class Model:
         from emojigraph.models.loading import shipped_model
 
         clear = [emoji for emoji in self.settings.get("clear_emojis", ()) if emoji in self.emojis]
-        suited = clear and suiting(draft.texts[0], clear, self.embeddings, shipped_model("sentiment").predict)
+        suited = clear and suiting(draft.texts[0], clear, self.embeddings.lexicon, shipped_model)
         return emojis_to_add(draft, suited, self.probabilities, self.classes)
 
     def _labelled(self, posts: Source, target: str | None) -> tuple[Table, pl.Series, list[str]]:

@@ -7,29 +7,31 @@ import numpy as np
 
 from emojigraph.arrays import Floats
 from emojigraph.models.explanation import Scoring, variations
-from emojigraph.models.predictions import Prediction
-from emojigraph.pretraining.embeddings import Embeddings
 from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.meanings import stand_ins
 
 _SUGGESTIONS = 5
 _NEUTRAL = 0.2  # a polarity nearer to zero than this shows no mood
-_RIVALS, _NEAREST_SHARE = 300, 0.25
 
 
-def suiting(
-    draft: str, emojis: list[str], vectors: Embeddings, sentiment: Callable[[list[str]], list[Prediction]]
-) -> list[str]:
-    """The emojis whose mood does not jar with the draft's. If it has no mood, those that are near it in meaning."""
-    own, *others = sentiment([draft, *emojis])
-    if "warning" in own:  # its mood is unknown
+def suiting(draft: str, emojis: list[str], lexicon: Lexicon, ready: Callable[[str], Any]) -> list[str]:
+    """The emojis whose mood does not jar with the draft's, and that people add to such posts more than to others.
+
+    `ready` loads a ready model by its name.
+    """
+    own, *others = ready("sentiment").predict([draft, *emojis])
+    if "warning" in own:  # neither model can read it
         return emojis
     mood, *moods = (one.probabilities["positive"] - one.probabilities["negative"] for one in (own, *others))
-    suits = np.array(moods) < -_NEUTRAL if mood < -_NEUTRAL else np.array(moods) >= -_NEUTRAL
-    if abs(mood) <= _NEUTRAL:
-        text = vectors.embed([draft])[0, : vectors.text.width] @ vectors.bridge
-        rivals = vectors.emoji_vectors(vectors.emojis[:_RIVALS]) @ text
-        suits &= vectors.emoji_vectors(emojis) @ text >= np.quantile(rivals, 1 - _NEAREST_SHARE)
-    return [emoji for emoji, suited in zip(emojis, suits, strict=True) if suited]
+    usual = ready("emoji")
+    lifts = dict(zip(usual.classes, usual.probabilities([draft])[0] / usual.target.shares, strict=True))
+    return [
+        emoji
+        for emoji, its_mood in zip(emojis, moods, strict=True)
+        if (its_mood < -_NEUTRAL) == (mood < -_NEUTRAL)
+        and lifts.get(stand_ins(emoji, lexicon)[-1], lifts.get(emoji, 1)) >= 1
+    ]
 
 
 def emojis_to_add(

@@ -24,6 +24,9 @@ from emojigraph.text.tokenizer import tokenizer_for
 _MOST_EMOJIS, _LEAST_EMOJI_POSTS = 50, 3
 _BANDS = {1: ("low", "high"), 2: ("low", "medium", "high")}
 _TRUTH_VALUES = {"true": "1", "yes": "1", "false": "0", "no": "0"}
+_SHORT_TRUTH_VALUES = dict.fromkeys("yt是", "yes") | dict.fromkeys(
+    "nf否", "no"
+)  # only among their like: N may be negative
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,11 @@ class Target:
         elif self.task == "popularity":
             values, wanted = parse_numbers(table.column(name)), f'number in "{name}"'
         elif self.task == "ranking":
-            values, wanted = parse_lists(table.cells(name)), f'category in "{name}"'
+            cells = table.cells(name)
+            values, wanted = (
+                parse_lists(cells if cells.dtype.is_nested() else _labels(cells, self.classes)),
+                f'category in "{name}"',
+            )
         else:
             cells = table.cells(name) if table.role_of(name) in COUNT_ROLES else table.column(name)
             values, wanted = _labels(cells, self.classes), f'value in "{name}"'
@@ -143,7 +150,7 @@ class Target:
 
 def _fold(label: str) -> str:
     """What two spellings of one label share."""
-    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("\ufe0f", "").split())
+    folded = " ".join(unicodedata.normalize("NFKC", label).casefold().replace("\ufe0f", "").replace("−", "-").split())
     return _TRUTH_VALUES.get(folded) or re.sub(r"^\+(?=[0-9]+$)", "", folded)
 
 
@@ -167,6 +174,8 @@ def _labels(cells: pl.Series, classes: tuple[str, ...]) -> pl.Series:
     if parse_numbers(others).null_count():
         are_codes = others.str.contains("^[a-z]{2}$|^(apac|emea|latam)$").all()  # of regions or languages
         real |= {mark for mark, is_real in {"none": True, "-": "+" in others, "na": are_codes}.items() if is_real}
+    if len(others) > 2 and others.is_in([*_SHORT_TRUTH_VALUES, "0", "1"]).all() and others.is_in(["0", "1"]).sum() > 1:
+        labels = labels.replace({name: _SHORT_TRUTH_VALUES.get(name.lower(), name) for name in distinct})
     return labels.replace([mark for mark in distinct.filter(is_mark) if _fold(mark) not in real], None)
 
 
@@ -199,7 +208,7 @@ def choose_target(table: Table, name: str | None, task: str | None) -> Target:
         return Target("emoji", "emoji", None)
     if name is None:
         raise InputError("Name the column to predict with --target, or use --task emoji.")
-    cells, role = table.column(name), table.role_of(name)
+    cells, role = table.cells(name), table.role_of(name)
     if role in TEXT_ROLES:
         raise InputError(f'"{name}" is read as part of the post. Name the posts with --text, or change --target.')
     if cells.dtype.is_nested() and task not in (None, "ranking"):

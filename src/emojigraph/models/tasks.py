@@ -14,7 +14,7 @@ Task = Literal["label", "popularity", "ranking", "emoji"]
 
 MOST_CLASSES = 200
 
-_FEW_VALUES = 20
+_FEW_VALUES, _SCALE_POINTS = 20, 7
 _ID_LIST = r"^(0|[1-9][0-9]{0,2})(,(0|[1-9][0-9]{0,2}))*$"
 _THOUSANDS = r"^[0-9]{1,3}(,[0-9]{3})*$"
 _CLASS_WORD = re.compile(
@@ -39,6 +39,8 @@ def task_of(cells: pl.Series) -> Task:
     if len(numbers) < len(filled) and not is_amount and holds_lists(filled.filter(parse_numbers(filled).is_null())):
         return "ranking"
     if is_count:
+        if (numbers < 0).any() and (numbers > 1).any() and numbers.n_unique() <= _SCALE_POINTS:
+            _ask(cells.name, f"only the numbers from {numbers.min()!s} to {numbers.max()!s}", "label")
         return "label" if set(numbers.unique()) <= {-1, 0, 1} else "popularity"
     return _task_of_numbers(numbers, is_class, is_amount)
 
@@ -49,13 +51,15 @@ def _are_id_lists(cells: pl.Series, is_class: bool) -> bool:
         return False
     if cells.str.contains(r"^[0-9]+( *[;|，；、] *[0-9]+|, +[0-9]+)*$").all() and cells.str.contains(r"\D").any():
         return True
-    if not cells.str.contains(_ID_LIST).all() or cells.str.contains(_THOUSANDS).all():
-        return False
     commas = cells.str.count_matches(",")
+    if not cells.str.contains(_ID_LIST).all() or not commas.sum():
+        return False
+    if cells.str.contains(_THOUSANDS).all() and not is_class:
+        return False
     if (commas > 1).any() or is_named_for_lists(cells.name):
         return True
     if is_class or (commas == 0).sum() > 0.2 * len(cells):
-        _ask(cells.name, f'"{cells.filter(commas > 0)[0]}", which may be two classes or a decimal', "ranking")
+        _ask(cells.name, f'"{cells.filter(commas > 0)[0]}", which may be two classes or one number', "ranking")
     return False
 
 
@@ -64,7 +68,7 @@ def _task_of_numbers(numbers: pl.Series, is_class: bool, is_amount: bool) -> Tas
     if len(fractions):
         if len(distinct) <= _FEW_VALUES and is_class:
             return "label"
-        if len(distinct) <= _FEW_VALUES and len(fractions) <= len(numbers) / 5:
+        if len(distinct) <= _FEW_VALUES and len(fractions) <= len(numbers) / 2:
             _ask(numbers.name, f"a few whole numbers, and also {fractions[0]:g}", "label")
         return "popularity"
     if len(distinct) <= _FEW_VALUES or is_class:

@@ -90,9 +90,10 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | Non
     if not with_text.any():
         raise InputError(f"{table.source} has no text to report on. Name the posts' column with --text.")
     posts, predicted = table.take(with_text.arg_true()), predicted.filter(with_text)
-    # A guess at a post in another language is no verdict.
-    labels, authors = predicted["label"].set(predicted["warning"].is_not_null(), None), posts.authors
-    terms = terms_of(posts.texts, lexicon)
+    # A guess at a post in another language, or at a bare link, is no verdict.
+    terms, authors = terms_of(posts.texts, lexicon), posts.authors
+    says_nothing = pl.Series(terms.counts @ (terms.kinds <= Kind.NUMBER) == 0)
+    labels = predicted["label"].set(predicted["warning"].is_not_null() | says_nothing, None)
     # A post pasted a hundred times would make its words any emoji's company.
     present = terms.take(np.unique(terms.fingerprints(), return_index=True)[1]).presence()
     uses, places = _uses(terms, terms.is_emoji, labels), {terms.names[i]: i for i in np.flatnonzero(terms.is_emoji)}

@@ -16,7 +16,8 @@ import safetensors.numpy
 from numpy.typing import NDArray
 
 from emojigraph.errors import InputError
-from emojigraph.storage.files import PathLike, digest, flush, keep_access, sibling, writing
+from emojigraph.progress import log
+from emojigraph.storage.files import PathLike, digest, flush, keep_access, nearby, sibling, writing
 
 FORMAT = 2
 MANIFEST = "manifest.json"
@@ -95,6 +96,7 @@ def save(destination: PathLike, kind: str, state: State, pages: Mapping[str, str
     weights = safetensors.numpy.save({name: np.ascontiguousarray(array) for name, array in state.arrays.items()})
     weights_name = f"weights-{hashlib.sha256(weights).hexdigest()[:16]}.safetensors"
     manifest = {"emojigraph_format": FORMAT, "kind": kind, "weights": weights_name, "files": [weights_name, *pages]}
+    manifest["pages"] = {name: hashlib.sha256(text.encode()).hexdigest() for name, text in pages.items()}
     manifest |= json.loads(json.dumps(state.settings))
     sealed = json.dumps(manifest | {"checksum": _seal(manifest)}, ensure_ascii=False, indent=1)
     files = {weights_name: weights} | {name: text.encode() for name, text in {**pages, MANIFEST: sealed}.items()}
@@ -127,6 +129,10 @@ def _replace(files: Mapping[str, bytes], folder: Path, kind: str, overwrite: boo
         old = _manifest(check_destination(folder, kind, overwrite)) or {}
         ours = old["files"] if old.get("checksum") == _seal(old) else []
         weights = next(iter(files))
+        for name, written in old["pages"].items() if ours and "pages" in old and not overwrite else ():
+            if (page := folder / name).is_file() and digest(page) != written:
+                kept = page.rename(next(path for path in nearby(page) if not path.exists()))
+                log.warning("%s was edited, and is kept as %s.", page, kept.name)
         for name in files:
             before = [folder / name, *(folder.glob("weights-*.safetensors") if name == weights else [])]
             keep_access(next(filter(Path.is_file, before), folder / MANIFEST), staged / name)

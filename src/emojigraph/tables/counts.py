@@ -21,7 +21,24 @@ _NUMBER, _UNIT = rf"[-+]?(?:{_DIGITS})(?:e[-+]?[0-9]+)?", "|".join(filter(None, 
 _COUNT = rf"^{_WHAT}*[:\[( ]*({_NUMBER}) *(?:%|({_UNIT})?\+?)[\]) ]*{_WHAT}*$"
 _DECIMAL_COMMA = r"^[-+]?([0-9]+|[1-9][0-9]{0,2}(\.[0-9]{3})+),[0-9]*(e[-+]?[0-9]+)?$"
 _GROUPED = r"^[1-9][0-9]{0,2}(\.[0-9]{3})+$"
-_MISSING = ["", "-", "--", "—", "na", "n/a", "#n/a", "nan", "null", "none"]
+_MISSING = [
+    "",
+    "-",
+    "--",
+    "—",
+    "na",
+    "n/a",
+    "#n/a",
+    "nan",
+    "null",
+    "none",
+    "<na>",
+    "n.a.",
+    "\\n",
+    "nat",
+    "#null!",
+    "#value!",
+]
 
 
 def is_blank(column: pl.Series) -> pl.Series:

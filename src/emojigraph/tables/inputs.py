@@ -119,7 +119,7 @@ def as_table(source: Source, options: ReadOptions = USUAL) -> Table:
         return concatenate([_from_path(path, options) for path in paths])
     if items and all(isinstance(item, dict) for item in items):
         return _from_frame(frame_of(list(map(flattened_record, items))), options)
-    if not _are_strings(items):
+    if not _are_strings(items := [None if item != item else item for item in items]):  # pandas' blanks are NaN
         raise InputError("Expected each post to be a string.")
     return from_strings(as_series(items))
 

@@ -6,7 +6,7 @@ import polars as pl
 
 from emojigraph.errors import InputError, TooLarge
 from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.names import COUNT_ROLES, ROLES, TEXT_ROLES
+from emojigraph.tables.names import COUNT_ROLES, ROLES, TEXT_ROLES, has_word
 from emojigraph.tables.notes import Notes, name_rows
 from emojigraph.tables.roles import Layout, ReadOptions, extended, lay_out, rival_texts
 from emojigraph.tables.sheet import Sheet, as_text
@@ -92,8 +92,8 @@ def _parsed(cells: pl.Series, column: str, rows: pl.Series, zone: str | None, no
     except InputError as error:
         notes.add(f'Left the column "{column}" unread: {error}')
         return pl.Series(role, [None] * len(cells), pl.Datetime("ms"))
-    # Crawlers write -1 for a hidden count. It is a value in a score, such as Reddit's, and in a vote of -1 to 1.
-    if role in COUNT_ROLES and values.min() == -1 and (values > 1).any() and column not in ("score", "ups"):
+    # Crawlers write -1 for a hidden count. It is a value in a score, such as Reddit's, and in a vote.
+    if role in COUNT_ROLES and values.min() == -1 and not has_word(column, "signed"):
         values = values.replace(-1, None)
     if values.null_count() > cells.null_count() and (unread := values.is_null() & ~is_blank(cells)).any():
         where, example = name_rows(rows.filter(unread).to_list()), str(cells.filter(unread)[0])[:40]

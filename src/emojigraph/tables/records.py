@@ -138,7 +138,7 @@ def from_json(texts: Iterable[str], source: str, notes: Notes) -> Iterator[Sheet
         ]
         frame = frame_of(rows)
         for name in frame.columns:
-            if name.rpartition(".")[2] in ("replies", "comments", "sub_comments"):
+            if name.rpartition(".")[2] in ("replies", "comments", "sub_comments", "children"):
                 nested = sum(_is_post(item) for row in rows if isinstance(row.get(name), list) for item in row[name])
                 notes.count(nested, "Left ", f' nested record(s) inside the column "{name}".')
         if rows and not frame.width:  # empty records are still rows

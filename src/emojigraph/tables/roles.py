@@ -84,6 +84,8 @@ class Layout:
             cells = plain_text(cells)
         if role not in (*TEXT_ROLES, "author") or cells.dtype != pl.String:
             return cells
+        if self.description and self.description.escaped_newlines:
+            cells = cells.str.replace_all(r"\n", "\n", literal=True)
         missing = "|".join(filter(None, [_DELETED, self.description.missing if self.description else ""]))
         is_missing = cells.str.contains(f"^(?:{missing})$").fill_null(False)
         return cells.set(is_missing, None) if is_missing.any() else cells
@@ -103,7 +105,11 @@ def lay_out(
         assert description
         own = [name for name in description.fields(role) if column_of(frame, name)[0] not in taken]
         # A role's field may be missing from the first rows, or the user may have added the column.
-        added = role in frame.columns and role not in (*own, *taken) and _suits(role, frame[role])
+        added = (
+            role in frame.columns
+            and role not in (*own, *taken)
+            and (holds if role == "time" else _suits)(role, frame[role])
+        )
         fields[role] = [*own, role] if own and added else own
     layout = extended(Layout(description, fields), frame)
     if "text" not in layout.fields:

@@ -1,5 +1,7 @@
 """Which posts are copies of one another: retweets, quotes, cut-off texts, and texts with an emoji or a tag added."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy import sparse
 
@@ -9,6 +11,7 @@ from emojigraph.text.terms import IN_HASHTAG, Terms, hashes_of
 from emojigraph.text.tokens import Kind
 
 _REPOST_WORDS = hashes_of(["rt", "via", "repost", "转发", "轉發", "微博", "回复", "回覆"])
+_QUOTE_MARKS, _QUOTE_WORDS = hashes_of(["rt", "qt", "via", "/"]), 5
 _CONTAINMENTS = (0.6, 0.8, 1.0)
 """The share of a post's shingles that its copy has too. A higher one is asked of posts that follow one template."""
 _TEMPLATE_SHARE, _TEMPLATE_TEXTS = 0.1, 20  # of the distinct texts
@@ -24,12 +27,32 @@ def copy_groups(terms: Terms) -> Ints:
     rarest shingles it has, so the time grows about as the number of words does.
     """
     is_word = np.isin(terms.kinds, (Kind.WORD, Kind.NUMBER)) & ~np.isin(terms.hashes, _REPOST_WORDS)
-    words = terms.keep(is_word[terms.ids] & (terms.marks & IN_HASHTAG == 0))
+    kept = is_word[terms.ids] & (terms.marks & IN_HASHTAG == 0)
+    words = terms.keep(kept)
     prints = np.where(lengths_of(words.offsets) > 0, words.fingerprints(), terms.fingerprints(with_emojis=False))
     prints = np.where(prints > 0, prints, terms.fingerprints())
-    _, firsts, exact = np.unique(prints, return_index=True, return_inverse=True)
-    shared, sizes = _shared_shingles(words.take(firsts))
-    return _clusters(len(firsts), *_overlaps(shared, sizes))[exact]
+    # What a repost quotes is compared as a post of its own, since the comment before it may be the longer part.
+    quotes, reposts = _quotes(terms, kept)
+    both = replace(
+        words,
+        ids=np.append(words.ids, quotes.ids),
+        offsets=np.append(words.offsets, len(words.ids) + quotes.offsets[1:]),
+    )
+    both = replace(both, marks=np.append(words.marks, quotes.marks))
+    _, firsts, exact = np.unique(np.append(prints, quotes.fingerprints()), return_index=True, return_inverse=True)
+    quoting = exact[reposts], exact[len(terms) :], np.full(len(reposts), _CONTAINMENTS[0])
+    one, other, containments = map(np.append, _overlaps(*_shared_shingles(both.take(firsts))), quoting)
+    return _clusters(len(firsts), one, other, containments)[exact[: len(terms)]]
+
+
+def _quotes(terms: Terms, kept: Flags) -> tuple[Terms, Ints]:
+    """The kept terms after each `RT @name` or `//@name`, if enough to tell a post by, and whose they are."""
+    is_mark = np.isin(terms.hashes, _QUOTE_MARKS)[terms.ids[:-1]] & (terms.kinds == Kind.MENTION)[terms.ids[1:]]
+    starts = np.flatnonzero(is_mark)
+    ends = np.minimum(np.append(starts[1:], len(kept)), terms.offsets[terms.posts[starts] + 1])
+    quotes = replace(terms, offsets=np.append(np.column_stack([starts, ends]), len(kept))).keep(kept)
+    long = np.flatnonzero(lengths_of(quotes.offsets)[::2] >= _QUOTE_WORDS)
+    return quotes.take(2 * long), terms.posts[starts[long]]
 
 
 def _shared_shingles(words: Terms) -> tuple[sparse.csr_array, Ints]:

@@ -64,7 +64,7 @@ class Terms:
     @property
     def is_blank(self) -> Flags:
         """Which posts have nothing but white space and markup."""
-        return lengths_of(selected((self.hashes != hash_of("\n")).take(self.ids), self.offsets)[1]) == 0
+        return lengths_of(selected((self.hashes[:, None] != _BLANKS).all(1).take(self.ids), self.offsets)[1]) == 0
 
     def take(self, rows: Ints) -> "Terms":
         return self._at(*gather(self.offsets, rows))
@@ -148,3 +148,8 @@ def hash_of(name: str) -> int:
 
 def hashes_of(names: list[str]) -> Ints:
     return np.fromiter(map(hash_of, names), np.uint32, len(names))
+
+
+_BLANKS = hashes_of(
+    ["\n", "\u2800", "\ufe0f", "\ufffc", "\u1160", "\u1160\u1160"]
+)  # people post these to seem to say nothing

@@ -9,14 +9,33 @@ from operator import not_, sub
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Ints, number, offsets_of
+from emojigraph.arrays import Ints, lengths_of, number, offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.matches import MatchReader
+from emojigraph.text.matches import MatchReader, may_hold_chain
 from emojigraph.text.scanner import Scan, Scanner, as_series
 from emojigraph.text.tokens import Posts
 
 _HAN_RUN = re.compile(f"[{grammar.HAN}]+")
+_FEW_POSTS = 200  # below this, Python searches faster than polars starts
+
+
+def _scan(scanner: Scanner, texts: pl.Series) -> Scan:
+    """The matches in each post. One that may hold a chain of hashtags stays a single piece, for the reader to cut."""
+    found = scanner(texts)
+    if len(texts) < _FEW_POSTS:
+        rows = [row for row, text in enumerate(texts.to_list()) if text and may_hold_chain(text)]
+    else:
+        rows = texts.str.contains(grammar.CHAIN_HINT).arg_true().to_list()
+    if not rows:
+        return found
+    (pieces, ids, offsets), whole = found, texts.gather(rows)
+    stretches = np.split(ids, offsets[np.add.outer(rows, [0, 1]).ravel()])
+    stretches[1::2] = np.arange(len(pieces), len(pieces) + len(rows), dtype=ids.dtype)[:, None]
+    lengths = lengths_of(offsets)
+    lengths[rows] = 1
+    ids, offsets = np.concatenate(stretches), offsets_of(lengths)
+    return Scan(pl.concat([pieces, whole]) if isinstance(pieces, pl.Series) else pieces + whole.to_list(), ids, offsets)
 
 
 class Tokenizer:
@@ -35,11 +54,11 @@ class Tokenizer:
         return self.read(found.pieces).regrouped(found.ids, found.offsets)
 
     def scan(self, texts: Sequence[str] | pl.Series) -> Scan:
-        return self._everything(texts if isinstance(texts, pl.Series) else as_series(texts))
+        return _scan(self._everything, texts if isinstance(texts, pl.Series) else as_series(texts))
 
     def emojis(self, texts: pl.Series) -> list[list[str]]:
         """Each post's emojis, without the cost of reading its words."""
-        column, ids, offsets = self._around_emojis(texts)
+        column, ids, offsets = _scan(self._around_emojis, texts)
         pieces = column.to_list() if isinstance(column, pl.Series) else column
         cores = (piece.lstrip("#@") for piece in pieces)
         wanted = np.array([not core.isalnum() or core.lower() in self.spelled for core in cores], bool)

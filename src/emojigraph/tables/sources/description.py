@@ -20,11 +20,11 @@ class Description:
 
     name: str
     has: list[str] = field(default_factory=list)
-    """The fields that tell this tool from others. `a|b` is either one."""
+    """The fields that tell this tool from others. `a|b` is either one. For a chat: patterns for how the file starts."""
     roles: dict[str, list[str]] = field(default_factory=dict)
     """Each row takes the first of a role's fields that it fills. An empty list says that there is no such column."""
     records: list[str] = field(default_factory=list)
-    """Where a JSON document may keep its records. Lists on the way are walked through."""
+    """Where a JSON document may keep its records. Lists on the way are walked through. `a|b` is both."""
     lookups: dict[str, str] = field(default_factory=dict)
     """Fields that hold ids, and where the document lists the objects with those ids."""
     under: list[str] = field(default_factory=list)
@@ -33,8 +33,9 @@ class Description:
     """A pattern for what the tool writes in place of a text or an author."""
     rich_text: bool = False
     """Whether a text may be a list of strings and of objects that have a `text`."""
+    escaped_newlines: bool = False
     line: str = ""
-    """For a chat saved as text: a pattern for a message's first line, with the groups time, author and text."""
+    """For a chat saved as text: a pattern for a message, and for its first line, with the groups time, author and text."""
 
     def fields(self, role: str) -> list[str]:
         prefixes = ["", *(f"{name}." for name in self.under)]
@@ -49,7 +50,8 @@ class Description:
 
     def records_in(self, document: Any) -> list[dict[str, Any]]:
         """The records at the first of the places that has any, each joined with the objects that it refers to."""
-        records = next(filter(None, (list(_walk(document, path.split("."))) for path in self.records)), [])
+        places = ([r for path in paths.split("|") for r in _walk(document, path.split("."))] for paths in self.records)
+        records = next(filter(None, places), [])
         for name, path in self.lookups.items() if records else ():
             objects = {str(found.get("id")): found for found in _walk(document, path.split("."))}
             for record in records:
@@ -115,10 +117,12 @@ def plain_text(cells: pl.Series) -> pl.Series:
 
     def joined(cell: str) -> str:
         try:
-            return "".join(piece if isinstance(piece, str) else piece["text"] for piece in json.loads(cell))
-        except (ValueError, TypeError, KeyError):
+            pieces = json.loads(f"[{cell}]" if cell[0] == "{" else cell)
+            pieces = pieces[0].get("takeoutSegments", pieces) if cell[0] == "{" else pieces
+            return "".join(piece if isinstance(piece, str) else piece.get("text", "") for piece in pieces)
+        except (ValueError, TypeError, AttributeError):
             return cell
 
     cells = as_text(cells).clone()
-    rows = cells.str.contains(r'^\[(\]$|["{])').arg_true()
+    rows = cells.str.contains(r'^\[(\]$|["{])|^\{"').arg_true()
     return cells.scatter(rows, list(map(joined, cells.gather(rows)))) if len(rows) else cells
