@@ -115,10 +115,10 @@ KEYCAP_TAIL = r"(?:\ufe0f?\u20e3)?"
 """Ends every rule, since a word, number or hashtag may have taken the digit that starts a keycap."""
 CHAIN = f"(?:{_OPEN_TAG}){{3,}}{KEYCAP_TAIL}"
 """Hashtags with nothing between them. They may also be closed topics with text between them."""
-_IN_TAG = r"[^\x00-/:-@\[＃，。]"
-_FOREIGN = r"[^\x00-\x7f＃，。\u2000-\u3004\U0001f000-\U0001faff]"
+_SIGNS = r"\x00-/:-@\[＃，。"
 CHAIN_HINT = (
-    rf"[#＃](?:[0-9A-Za-z_]*{_FOREIGN}{_IN_TAG}*[#＃]{_IN_TAG}|[0-9A-Za-z_]+#{_FOREIGN}){_IN_TAG}*[#＃]{_IN_TAG}"
+    rf"(?:[#＃][^{_SIGNS}{HAN}]*[{HAN}][^{_SIGNS}]*[#＃][^{_SIGNS}]|#[0-9A-Za-z_]+#[{_BEYOND_ASCII}{HAN}])"
+    rf"[^{_SIGNS}]*[#＃][^{_SIGNS}]"
 )
 """Finds the few posts in which a topic may start a chain. As a rule of the scan, it would slow all the others."""
 

@@ -47,7 +47,10 @@ _KINDS = {
     "number": Kind.NUMBER,
     "space": Kind.SPACE,
 }
-may_hold_chain = grammar.compiled(grammar.CHAIN_HINT).search
+
+
+def may_hold_chain(text: str) -> bool:
+    return text.count("#") + text.count("＃") > 2 and bool(grammar.compiled(grammar.CHAIN_HINT).search(text))
 
 
 class MatchReader:
@@ -80,7 +83,7 @@ class MatchReader:
 
     def cut(self, piece: str) -> list[str]:
         """The tokens in one match of the grammar, or in a whole post that may hold a chain of hashtags."""
-        if ("#" in piece or "＃" in piece) and may_hold_chain(piece):
+        if may_hold_chain(piece):
             return [token for match in self._matches_in(piece) for token in self._cut(match)]
         return self._cut(piece)
 
