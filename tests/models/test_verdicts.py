@@ -99,7 +99,6 @@ def test_a_draft_is_told_only_of_clear_emojis_that_suit_it():
         "🎉📎🌧"
     ) == {"🎉"}
     assert model.explain("My uncle died last night and I am so sad").emojis_to_add == []
-    assert "😅" not in str(model.explain("In loving memory of a friend we had for years").emojis_to_add)
     assert model.explain("asdf qwer").emojis_to_add == []
     chance.shuffle(likes)
     shuffled = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes)

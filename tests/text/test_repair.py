@@ -76,3 +76,10 @@ def test_any_mix_of_damage_is_read_the_same_alone_and_in_a_batch():
     ]
     texts = ["".join(chance.choices(pieces, k=chance.randint(1, 6))) for _ in range(400)]
     assert read(texts) == [text for start in range(0, 400, 20) for text in read(texts[start : start + 20])]
+    assert [post.text for post in eg.tokenize(texts)] == texts and eg.emojis(texts) == eg.tokenize(texts).emojis
+
+
+def test_a_garbled_emoji_is_one_token_of_the_string_as_it_was_given():
+    post = eg.tokenize("so good ðŸ˜‚ðŸ˜‚ \\U0001f60d")
+    found = [(token.text, token.form) for token in post.tokens if token.kind == "emoji"]
+    assert found == [("ðŸ˜‚", "😂"), ("ðŸ˜‚", "😂"), ("\\U0001f60d", "😍")]

@@ -8,6 +8,7 @@ from emojigraph.api.arguments import Columns, table_of
 from emojigraph.tables.inputs import Source, as_table, is_one_post, texts_of
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.roles import ReadOptions
+from emojigraph.text.garbled import tokenized, ungarbled
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
 
@@ -52,11 +53,11 @@ def inspect(
 
 def tokenize(posts: Source, *, lexicon: LexiconSource = None) -> Any:
     """A `Post` for one string, or a sequence of them for several posts."""
-    batch = tokenizer_for(as_lexicon(lexicon))(texts_of(posts))
+    batch = tokenized(texts_of(posts), tokenizer_for(as_lexicon(lexicon)))
     return batch[0] if is_one_post(posts) else batch
 
 
 def emojis(posts: Source, *, lexicon: LexiconSource = None) -> Any:
     """The emojis of one string, or a list of them for each of several posts. Faster than `tokenize`."""
-    found = tokenizer_for(as_lexicon(lexicon)).emojis(texts_of(posts))
+    found = tokenizer_for(as_lexicon(lexicon)).emojis(ungarbled(texts_of(posts))[0])
     return found[0] if is_one_post(posts) else found

@@ -25,7 +25,9 @@ def suiting(draft: str, emojis: list[str], lexicon: Lexicon, ready: Callable[[st
         return emojis
     mood, *moods = (one.probabilities["positive"] - one.probabilities["negative"] for one in (own, *others))
     usual = ready("emoji")
-    lifts = dict(zip(usual.classes, usual.probabilities([draft])[0] / usual.target.shares, strict=True))
+    lifts: dict[str, float] = dict(
+        zip(usual.classes, usual.probabilities([draft])[0] / usual.target.shares, strict=True)
+    )
     return [
         emoji
         for emoji, its_mood in zip(emojis, moods, strict=True)

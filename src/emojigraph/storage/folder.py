@@ -129,7 +129,8 @@ def _replace(files: Mapping[str, bytes], folder: Path, kind: str, overwrite: boo
         old = _manifest(check_destination(folder, kind, overwrite)) or {}
         ours = old["files"] if old.get("checksum") == _seal(old) else []
         weights = next(iter(files))
-        for name, written in old["pages"].items() if ours and "pages" in old and not overwrite else ():
+        was_killed = len(list(folder.glob(".saving.*.part"))) > 1  # perhaps between the manifest and its pages
+        for name, written in old.get("pages", {}).items() if ours and not (overwrite or was_killed) else ():
             if (page := folder / name).is_file() and digest(page) != written:
                 kept = page.rename(next(path for path in nearby(page) if not path.exists()))
                 log.warning("%s was edited, and is kept as %s.", page, kept.name)

@@ -1,6 +1,7 @@
 """Which posts are copies of one another: retweets, quotes, cut-off texts, and texts with an emoji or a tag added."""
 
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 from scipy import sparse
@@ -41,8 +42,8 @@ def copy_groups(terms: Terms) -> Ints:
     both = replace(both, marks=np.append(words.marks, quotes.marks))
     _, firsts, exact = np.unique(np.append(prints, quotes.fingerprints()), return_index=True, return_inverse=True)
     quoting = exact[reposts], exact[len(terms) :], np.full(len(reposts), _CONTAINMENTS[0])
-    one, other, containments = map(np.append, _overlaps(*_shared_shingles(both.take(firsts))), quoting)
-    return _clusters(len(firsts), one, other, containments)[exact[: len(terms)]]
+    links: Any = map(np.append, _overlaps(*_shared_shingles(both.take(firsts))), quoting)
+    return _clusters(len(firsts), *links)[exact[: len(terms)]]
 
 
 def _quotes(terms: Terms, kept: Flags) -> tuple[Terms, Ints]:

@@ -3,6 +3,7 @@
 import html
 import re
 from contextlib import suppress
+from itertools import pairwise
 
 import polars as pl
 
@@ -22,9 +23,10 @@ _ESCAPE = re.compile(f"{_CODE_POINT}|{_BYTE_RUN}")
 _MOJIBAKE = re.compile("[Â-ô][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\uf8ffü|‚[Äúòùô]|√[©°≠≥∫±ºß£®†§∂]|рџ|вЂ")
 _FEW_POSTS = 40
 
-_DAMAGE = re.compile(
-    rf"""{_ENTITY.pattern}|</?[a-z][a-z1-6]*[\s/>]|^b['"]|\\[uUx][0-9a-fA-F]|<U\+|<[89a-f][0-9a-f]><|{_MOJIBAKE.pattern}"""
-)
+_GARBLED_RUN = re.compile(rf"(?:{_ESCAPE.pattern})+|[^\x00-\x7f]+")
+
+GARBLED = re.compile(rf"\\[uUx][0-9a-fA-F]|<U\+|<[89a-f][0-9a-f]><|{_MOJIBAKE.pattern}")
+_DAMAGE = re.compile(rf"""{_ENTITY.pattern}|</?[a-z][a-z1-6]*[\s/>]|^b['"]|{GARBLED.pattern}""")
 """Quick to look for, and in every post that `repaired` would change."""
 
 
@@ -36,11 +38,20 @@ def repaired(text: str) -> str:
 
 def all_repaired(texts: pl.Series) -> pl.Series:
     """Only the posts that need it are read in Python."""
-    if len(texts) <= _FEW_POSTS:
-        rows = [i for i, text in enumerate(texts.to_list()) if text and _DAMAGE.search(text)]
-    else:
-        rows = texts.str.contains(_DAMAGE.pattern).arg_true().to_list()
+    rows = rows_with(_DAMAGE, texts)
     return texts.clone().scatter(rows, list(map(repaired, texts.gather(rows)))) if rows else texts
+
+
+def rows_with(pattern: re.Pattern[str], texts: pl.Series) -> list[int]:
+    if len(texts) <= _FEW_POSTS:
+        return [i for i, text in enumerate(texts.to_list()) if text and pattern.search(text)]
+    return texts.str.contains(pattern.pattern).arg_true().to_list()
+
+
+def pieces_of(text: str) -> list[tuple[str, str]]:
+    """The text in pieces, each beside itself with mojibake and escapes undone."""
+    cuts = sorted({0, len(text), *(end for run in _GARBLED_RUN.finditer(text) for end in run.span())})
+    return [(text[start:end], _without_mojibake(_unescaped(text[start:end]))) for start, end in pairwise(cuts)]
 
 
 def _in_place_of_tags(tags: re.Match[str]) -> str:

@@ -20,7 +20,7 @@ class Description:
 
     name: str
     has: list[str] = field(default_factory=list)
-    """The fields that tell this tool from others. `a|b` is either one. For a chat: patterns for how the file starts."""
+    """The fields that tell this tool from others. `a|b` is either one. For a chat: how the file may start."""
     roles: dict[str, list[str]] = field(default_factory=dict)
     """Each row takes the first of a role's fields that it fills. An empty list says that there is no such column."""
     records: list[str] = field(default_factory=list)
@@ -35,7 +35,7 @@ class Description:
     """Whether a text may be a list of strings and of objects that have a `text`."""
     escaped_newlines: bool = False
     line: str = ""
-    """For a chat saved as text: a pattern for a message, and for its first line, with the groups time, author and text."""
+    """For a chat saved as text: a pattern for a message and its first line, with the groups time, author and text."""
 
     def fields(self, role: str) -> list[str]:
         prefixes = ["", *(f"{name}." for name in self.under)]
