@@ -30,7 +30,7 @@ test: .venv/ray-installed
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
-	$(BIN)/pytest -q
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4
 
 wheel: .venv/installed
 	$(BIN)/python scripts/check_wheel.py
@@ -49,5 +49,5 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
 models: .venv/bench-installed
-	$(BIN)/python scripts/build_base.py "$(SHARED)"
-	$(BIN)/python scripts/build_ready.py "$(SHARED)"
+	$(BIN)/python recipes/build_base.py "$(SHARED)"
+	$(BIN)/python recipes/build_ready.py "$(SHARED)"

@@ -13,8 +13,8 @@ import torch
 from shared import parser, print_header, print_row, timed
 from torch_geometric.nn import GINConv
 
-from emojigraph.graph.build import NODE_TYPES
-from emojigraph.pretraining import devices
+from emojigraph.encoders.transformer import devices
+from emojigraph.pretraining.graph import NODE_TYPES
 from emojigraph.pretraining.nodes import FixedNodes
 from emojigraph.pretraining.recipes import RECIPES
 from emojigraph.pretraining.run import graph_for

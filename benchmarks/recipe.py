@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import f1_score
 
 import emojigraph as eg
-from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES
+from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES
 
 DRAWS = 20
 

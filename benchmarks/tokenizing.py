@@ -10,7 +10,7 @@ from nltk.tokenize import TweetTokenizer
 from shared import best_time, parser, print_header, print_row
 
 import emojigraph as eg
-from emojigraph.arrays import bulk_allocation
+from emojigraph.execution.allocation import bulk_allocation
 
 PEER_POSTS = 40_000  # the slow peers take one post at a time, so a sample gives their rate
 UNITS = ["😀", "[", "[a", "[笑哭R]", ":", ":a", "#", "#a", "#话", "(", "<", "a.", "a_", "好", "👩‍"]

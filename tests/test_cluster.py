@@ -11,7 +11,7 @@ import pytest
 from samples import QUICK, SAMPLE, topical
 
 import emojigraph as eg
-from emojigraph import parallel
+from emojigraph.execution import parallel
 from emojigraph.pretraining.run import graph_for
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of

@@ -10,7 +10,7 @@ import pytest
 from tiny import tiny_backbone
 
 import emojigraph as eg
-from emojigraph.models.ready import cards
+from emojigraph.models.loading import cards
 
 ROOT = Path(__file__).parent.parent
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -46,7 +46,7 @@ def test_a_pages_commands_run(page, clone, run):
                 address = re.search(r"http://(\S+)/", server.stderr.readline())[1]
             elif words[0] == "curl" and shutil.which("curl"):
                 words = [word.replace("localhost:8000", address) for word in words]
-                assert b'"label": "negative"' in subprocess.check_output([*words, "--noproxy", "*"])
+                assert b'"label":"negative"' in subprocess.check_output([*words, "--noproxy", "*"])
             elif words[0] == "emojigraph":
                 result = run(*words[1:], stdin=stdin)
                 assert result.status == 0, result.err

@@ -38,7 +38,7 @@ def test_a_pipe_gets_what_the_library_gives(run, name, copies):
     texts = ['so "good" 😍', "这个真难吃", "это очень плохо и грустно"] * copies
     result = run("predict", name, stdin="\n".join(texts).encode())
     assert lines(result) == [{"row": i} | one for i, one in enumerate(eg.load(name).predict(texts), 1)]
-    assert result.out.startswith('{"row": 1, "label": "') and "warning" in lines(result)[2]
+    assert result.out.startswith('{"row":1,"label":"') and "warning" in lines(result)[2]
 
 
 def test_a_terminal_gets_a_table(run, saved, monkeypatch):
@@ -53,7 +53,7 @@ def test_a_model_that_reads_titles_says_when_it_finds_none(run, tmp_path):
     )
     for name in ("headline_b", "标题"):
         pl.DataFrame({name: ["a title"], "text": ["a day"]}).write_csv(tmp_path / "a.csv")
-        assert ('name that column "title"' in run("predict", tmp_path / "m", tmp_path / "a.csv").err) == name.isascii()
+        assert ("--column title=NAME" in run("predict", tmp_path / "m", tmp_path / "a.csv").err) == name.isascii()
 
 
 def test_results_stand_beside_the_inputs_columns(run, saved, tmp_path):

@@ -8,7 +8,7 @@ import pytest
 import torch
 from samples import SAMPLE
 
-from emojigraph import api
+import emojigraph as eg
 
 COMMAND = [sys.executable, "-m", "emojigraph"]
 
@@ -82,6 +82,6 @@ def test_running_out_of_memory_is_one_line(run, monkeypatch, tmp_path, error, ad
     def fail(*_, **__):
         raise error
 
-    monkeypatch.setattr(api, "train", fail)
+    monkeypatch.setattr(eg, "train", fail)
     result = run("train", SAMPLE, "--target", "likes", "-o", tmp_path / "model")
     assert result.status == 2 and advice in result.err and len(result.err.splitlines()) == 1

@@ -12,7 +12,7 @@ import pytest
 from samples import EXAMPLES, QUICK, SAMPLE, topical
 
 import emojigraph as eg
-from emojigraph.tables import results
+from emojigraph.tables import writers
 
 NEW = EXAMPLES / "new.csv"
 WRITERS = {
@@ -66,7 +66,7 @@ def test_a_file_saved_under_the_name_during_the_run_stays(run, tmp_path, monkeyp
     (tmp_path / "out-2.csv").write_text("also mine")
     if earlier:
         run("tokenize", NEW, "-o", path)
-    meanwhile(monkeypatch, results, "_encode", lambda: path.write_text("mine"))
+    meanwhile(monkeypatch, writers, "_encode", lambda: path.write_text("mine"))
     assert "out-3.csv" in run("tokenize", NEW, "-o", path).err
     assert (path.read_text(), (tmp_path / "out-2.csv").read_text()) == ("mine", "also mine")
     assert len(pl.read_csv(tmp_path / "out-3.csv")) == 8
@@ -92,7 +92,7 @@ def test_a_file_keeps_its_mode_and_is_never_more_open_in_between(run, tmp_path, 
     path, seen = tmp_path / "out.csv", []
     run("tokenize", NEW, "-o", path)
     path.chmod(wanted)
-    meanwhile(monkeypatch, results, "_encode", lambda: seen.extend(map(mode, tmp_path.iterdir())))
+    meanwhile(monkeypatch, writers, "_encode", lambda: seen.extend(map(mode, tmp_path.iterdir())))
     assert run("tokenize", SAMPLE, "-o", path).status == 0
     assert mode(path) == wanted and len(seen) == 2 and not any(found & ~wanted for found in seen)
 
@@ -126,7 +126,7 @@ def test_overwrite_writes_into_the_users_folder_and_leaves_its_other_files(run, 
 
 
 def test_a_model_whose_folder_was_taken_during_the_run_is_kept_beside_it(folder, monkeypatch):
-    from emojigraph import pipeline
+    from emojigraph.training import pipeline
 
     meanwhile(monkeypatch, pipeline, "train", lambda: (folder / "report.html").write_text("mine"))
     with pytest.raises(eg.InputError, match="work-2"):

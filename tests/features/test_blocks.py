@@ -4,7 +4,7 @@ import pytest
 from samples import QUICK, coin, noise
 
 import emojigraph as eg
-from emojigraph.features.block import Inputs
+from emojigraph.encoders.inputs import Inputs
 from emojigraph.features.correlation import Correlation
 from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.text.lexicon import Lexicon

@@ -1,4 +1,4 @@
-from emojigraph.graph.build import build
+from emojigraph.pretraining.graph import build
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 

@@ -3,10 +3,10 @@ import pytest
 import torch
 from samples import topical
 
-from emojigraph.graph.build import EDGE_TYPES
-from emojigraph.graph.sampler import Sampler
+from emojigraph.pretraining.graph import EDGE_TYPES
 from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.run import graph_for
+from emojigraph.pretraining.sampler import Sampler
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 

@@ -12,13 +12,14 @@ from samples import QUICK, coin, noise, topical
 from tiny import FAMILIES, tiny_backbone
 
 import emojigraph as eg
-from emojigraph.features.block import Inputs
-from emojigraph.models.accurate import tuning
-from emojigraph.models.accurate.encoders import TunedEncoder
-from emojigraph.models.accurate.languages import default_backbone
-from emojigraph.pretraining import backbone, checkpoint
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.encoders.transformer import backbone
+from emojigraph.encoders.tuned import TunedEncoder
+from emojigraph.pretraining import checkpoint
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
+from emojigraph.training.accurate import tuning
+from emojigraph.training.pipeline import default_backbone
 
 POSTS = topical(120)
 PROBES = [*topical(8, seed=3)["text"], "", "🫩 [没见过R]", "bada " * 200]
@@ -145,7 +146,7 @@ def test_the_command_trains_with_every_block_and_predicts(run, bert, tmp_path):
     options = ["--target", "topic", "-o", tmp_path / "model", "--backbone", bert]
     assert "--preset accurate" in run("train", tmp_path / "posts.csv", *options, "--preset", "fast").err
     assert "Vote: " in run("train", tmp_path / "posts.csv", *options, "--preset", "accurate").err
-    assert '"label": "topic 0"' in run("predict", tmp_path / "model", stdin=POSTS["text"][0].encode()).out
+    assert '"label":"topic 0"' in run("predict", tmp_path / "model", stdin=POSTS["text"][0].encode()).out
     assert "with no backbone" in (tmp_path / "model/report.html").read_text("utf-8")
 
 

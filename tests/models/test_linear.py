@@ -2,8 +2,9 @@ import numpy as np
 from scipy import sparse
 from sklearn.linear_model import LogisticRegression
 
-from emojigraph.models.linear import Problem
-from emojigraph.models.predictor import linear_scores, softmax
+from emojigraph.models.predictor import linear_scores
+from emojigraph.numeric.dense import softmax
+from emojigraph.training.logistic import Problem
 
 
 def test_the_fit_agrees_with_scikit_learn():

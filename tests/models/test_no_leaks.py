@@ -7,9 +7,9 @@ import pytest
 from samples import QUICK, SAMPLE, coin, noise, topical, word
 
 import emojigraph as eg
-from emojigraph.models.dataset import prepare
-from emojigraph.models.settings import Settings
-from emojigraph.tables.inputs import as_table
+from emojigraph.tables.reading import as_table
+from emojigraph.training.dataset import prepare
+from emojigraph.training.settings import Settings
 
 
 def at_chance(model):
@@ -104,7 +104,7 @@ def test_no_text_and_no_author_is_on_both_sides_even_when_authors_share_stock_ph
     chance, texts = random.Random(seed), noise(200, seed)
     texts = [chance.choice(["thanks", "good morning"]) if chance.random() < 0.2 else text for text in texts]
     posts = pl.DataFrame({"text": texts, "author": [chance.randrange(2 + 5 * seed) for _ in texts], "label": coin(200)})
-    data = prepare(as_table(posts), Settings("label", seed=seed))
+    data = prepare(as_table(posts), Settings(target="label", seed=seed))
     assert len(data.held) > 15
     for column in ("text", "author"):
         assert not set(posts[column][data.train]) & set(posts[column][data.held])
@@ -126,7 +126,7 @@ def test_training_rows_that_repeat_a_test_text_are_left_out():
 def test_popularity_cuts_come_from_training_rows():
     posts = pl.DataFrame({"text": noise(151), "likes": [*range(101), *range(5000, 5050)]})
     assert eg.train(posts.head(101), "likes", test=posts.tail(50), recipe=QUICK).target.cuts == (50, 80)
-    data = prepare(as_table(posts), Settings("likes"))
+    data = prepare(as_table(posts), Settings(target="likes"))
     assert data.scored_target.cuts == tuple(np.ceil(np.percentile(posts["likes"][data.train], [50, 80])))
 
 

@@ -12,9 +12,9 @@ from scipy.spatial.distance import cdist
 from tiny import tiny_backbone
 
 import emojigraph as eg
-from emojigraph.models.accurate.distances import distances
-from emojigraph.models.metrics import ranking_scores, top
-from emojigraph.pretraining.backbone import load_backbone, token_rows
+from emojigraph.analysis.metrics import ranking_scores, top
+from emojigraph.encoders.transformer.backbone import load_backbone, token_rows
+from emojigraph.features.distances import distances
 
 LISTS = [["joy"], ["joy", "love"], ["anger", "fear"], ["fear"], ["love", "anger"], ["anger"]] * 15
 TEXTS = [f"{text} {' '.join(names)}" for text, names in zip(noise(90), LISTS, strict=True)]

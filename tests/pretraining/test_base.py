@@ -14,7 +14,8 @@ def base():
 
 def test_base_covers_every_emoji_and_lexicon_code(base):
     codes = [entry.text for entry in Lexicon().entries.values() if entry.is_emoji]
-    wanted = {*(catalogue.untoned(text) for text, facts in emoji.EMOJI_DATA.items() if facts["E"] <= 16), *codes}
+    wanted = {catalogue.untoned(text) for text, facts in emoji.EMOJI_DATA.items() if facts["E"] <= 16}
+    assert all(base.vector(code).any() for code in codes)
     assert wanted <= set(base.emojis)
     assert base.emoji_table.values.any(1).all()
 

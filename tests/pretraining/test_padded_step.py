@@ -8,8 +8,8 @@ import torch
 from samples import QUICK, topical
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from emojigraph.graph import shapes
-from emojigraph.pretraining import devices, encoder
+from emojigraph.encoders.transformer import devices
+from emojigraph.pretraining import gin as encoder, shapes
 from emojigraph.pretraining.nodes import LearnedNodes
 from emojigraph.pretraining.run import graph_for
 from emojigraph.pretraining.start import starting_vectors

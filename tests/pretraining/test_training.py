@@ -7,8 +7,8 @@ from samples import QUICK, TOPIC_EMOJIS, topical
 from torch.nn import functional as F
 
 import emojigraph as eg
-from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES
 from emojigraph.pretraining import checkpoint
+from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES
 from emojigraph.pretraining.nodes import FixedNodes, LearnedNodes
 from emojigraph.pretraining.objectives import Queue, contrastive_loss
 from emojigraph.pretraining.recipes import RECIPES

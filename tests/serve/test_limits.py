@@ -118,5 +118,5 @@ def test_requests_at_the_limit_take_little_memory(own_server):
 def test_an_answer_in_parts_is_the_librarys(port):
     texts = [f"{text} 🍰" for text in noise(3000)]
     posts = json.loads(post(port, "/v1/tokenize", {"texts": texts})[1])["posts"]
-    assert posts == list(map(json.loads, eg.tokenize(texts).json_lines({})))
-    assert post(port, "/v1/tokenize", {"texts": []}) == (200, b'{"posts": []}')
+    assert posts == list(eg.tokenize(texts).records())
+    assert post(port, "/v1/tokenize", {"texts": []}) == (200, b'{"posts":[]}')

@@ -8,8 +8,8 @@ from scipy import stats
 from tiny import tiny_backbone
 
 import emojigraph as eg
-from emojigraph.models.evaluation import Answers
-from emojigraph.models.splits import Groups
+from emojigraph.analysis.evaluation import Answers
+from emojigraph.analysis.groups import Groups
 from emojigraph.studies import runs
 from emojigraph.studies.results import Measured
 

@@ -12,8 +12,8 @@ import polars as pl
 import pytest
 
 import emojigraph as eg
-from emojigraph import parallel
-from emojigraph.tables import decoding, delimited, formats
+from emojigraph.execution import parallel
+from emojigraph.tables.formats import decoding, delimited, detection
 
 PIECES = ["nice", " ", "day", "好吃", "😀", ",", "\t", '"', "\n", "[", "]", "{", "}", "12"]
 
@@ -63,7 +63,7 @@ FORMS = {
 def small_blocks(monkeypatch):
     monkeypatch.setattr(decoding, "BLOCK", 1500)
     monkeypatch.setattr(delimited, "_ROWS_TO_JUDGE", 1400)
-    monkeypatch.setattr(formats, "_PARQUET_ROWS", 70)
+    monkeypatch.setattr(detection, "_PARQUET_ROWS", 70)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -30,6 +30,8 @@ def times(cells, **options):
         ('"2024-03-14T15:20:00Z"', "2024-03-14 15:20"),
         ("Thu Mar 14 2024 15:20:00 GMT+0800 (China Standard Time)", "2024-03-14 15:20"),
         ("1970-01-01T08:00:00+08:00", None),
+        ("Mon Apr 06 22:19:45 PDT 2009", "2009-04-06 22:19"),
+        ("Mar 14, 2024 · 3:20 PM UTC", "2024-03-14 15:20"),
         (0, None),
         ("24/03/14", None),
         ("2024-13-45", None),
@@ -63,6 +65,21 @@ def test_a_time_keeps_its_own_day_unless_a_zone_is_named(run, tmp_path):
     )
     assert "2024-03-15" in eg.report(path, timezone="Asia/Tokyo") and "2024-03-15" not in eg.report(path)
     assert "Asia/Shanghai" in run("inspect", path, "--timezone", "Shanghai").err
+
+
+@pytest.mark.parametrize("zone", ["UTC+8", "+08:00", "Asia/Shanghai"])
+def test_a_zone_may_be_an_offset_or_an_abbreviation(zone):
+    cells = ["2024-03-14 23:20 EST", "2024-03-14 23:20 PDT", "2024-03-14 23:20 GMT+1", "2024-03-14 23:20 CST"]
+    assert times(cells, timezone=zone) == [
+        "2024-03-15 12:20",
+        "2024-03-15 14:20",
+        "2024-03-15 06:20",
+        "2024-03-14 23:20",
+    ]
+
+
+def test_days_are_not_taken_for_years():
+    assert times(["14-3-24", "15-3-24", "16-11-24", "25-12-24"]) == [None] * 4
 
 
 def test_a_model_counts_hours_in_the_zone_that_it_was_trained_in(tmp_path):

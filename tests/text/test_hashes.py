@@ -1,7 +1,7 @@
 """Saved models depend on these values."""
 
+from emojigraph.encoders.ngram_table import bags_of
 from emojigraph.features.ngrams import Characters, Pairs, Words
-from emojigraph.pretraining.text_vectors import bags_of
 from emojigraph.text.grams import word_parts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of

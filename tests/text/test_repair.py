@@ -83,3 +83,19 @@ def test_a_garbled_emoji_is_one_token_of_the_string_as_it_was_given():
     post = eg.tokenize("so good ðŸ˜‚ðŸ˜‚ \\U0001f60d")
     found = [(token.text, token.form) for token in post.tokens if token.kind == "emoji"]
     assert found == [("ðŸ˜‚", "😂"), ("ðŸ˜‚", "😂"), ("\\U0001f60d", "😍")]
+
+
+@pytest.mark.parametrize(
+    ("saved", "meant"),
+    [
+        ("isn&amp;#39;t &amp;amp; more", "isn't & more"),
+        ("so good <ed><U+00A0><U+00BD><ed><U+00B8><U+008D>", "so good 😍"),
+        ("so good <ed><a0><bd><ed><b8><8d>", "so good 😍"),
+        ("so good <f0><U+009F><U+0098><U+008D>", "so good 😍"),
+        ("so good üòç", "so good 😍"),
+        ("“IRMÃ” linda", "“IRMÃ” linda"),
+        ("ATÉ AMANHÃ… süß", "ATÉ AMANHÃ… süß"),
+    ],
+)
+def test_twice_escaped_and_half_lost_text_is_repaired_and_capitals_are_not(saved, meant):
+    assert eg.read([{"text": saved}])["text"][0] == meant

@@ -3,11 +3,11 @@
 from collections.abc import Mapping, Sequence
 
 from emojigraph.progress import log
-from emojigraph.tables.inputs import Source, as_table
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.reading import Source, as_table
+from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.tables.table import Table
 
-Columns = Mapping[str, str | None] | None
+RoleColumns = Mapping[str, str | None] | None
 """The column of some roles, or None for a role that has none."""
 
 

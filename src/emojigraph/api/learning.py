@@ -1,29 +1,23 @@
 """Calls that make or load models and vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from emojigraph.api.arguments import Columns, names_in, other_tables, table_of
+from emojigraph.api.arguments import RoleColumns, names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
 from emojigraph.storage.files import PathLike, nearby
 from emojigraph.storage.folder import check_destination
-from emojigraph.tables.inputs import Source, as_column, paths_in
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.reading import Source, as_column, paths_in
+from emojigraph.tables.roles.options import ReadOptions
 
 if TYPE_CHECKING:
+    from emojigraph.encoders.embeddings import Embeddings
     from emojigraph.models.model import Model
-    from emojigraph.pretraining.embeddings import Embeddings
     from emojigraph.pretraining.recipes import Recipe
     from emojigraph.text.terms import Terms
-
-
-def load(name: PathLike, *, device: str | None = None) -> Any:
-    """A saved `Model` or saved `Embeddings`, from a folder or by the name of something that ships."""
-    from emojigraph.models import loading
-
-    return loading.load(name, device)
 
 
 def pretrain(
@@ -37,7 +31,7 @@ def pretrain(
     window: int | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     seed: int | None = None,
     device: str | None = None,
@@ -49,15 +43,15 @@ def pretrain(
     With `output`, the vectors are saved there, and an interrupted run goes on from its checkpoint when called again.
     """
     require("train")
-    from emojigraph.pretraining import embeddings, run
+    from emojigraph.encoders import embeddings
+    from emojigraph.pretraining import run
     from emojigraph.pretraining.recipes import recipe_named
 
     changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
     chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
     destination = _destination(output, embeddings.KIND, overwrite)
-    vectors = run.pretrain(
-        _corpus(posts, ReadOptions.of(text, columns, encoding), lexicon), chosen, device, destination
-    )
+    terms = _corpus(posts, ReadOptions.of(text, columns, encoding), lexicon)
+    vectors = run.pretrain(terms, chosen, device, destination)
     if destination:
         _save(vectors, destination, overwrite)
     return vectors
@@ -82,7 +76,7 @@ def train(
     blocks: str | Sequence[str] | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     timezone: str | None = None,
     seed: int = 0,
@@ -97,11 +91,11 @@ def train(
     `with_columns` names other columns to use as features. With `output`, the model and its report are saved there.
     """
     require("train")
+    from emojigraph.encoders.embeddings import as_embeddings
     from emojigraph.models import model
-    from emojigraph.models.settings import BUILT_IN, Settings
-    from emojigraph.models.targets import choose_target
-    from emojigraph.pretraining.embeddings import as_embeddings
     from emojigraph.pretraining.recipes import recipe_named
+    from emojigraph.training.settings import BUILT_IN, Settings
+    from emojigraph.training.tasks import choose_target
 
     given = None if embeddings is None else as_embeddings(embeddings)
     destination = _destination(output, model.KIND, overwrite)
@@ -113,32 +107,34 @@ def train(
         table, target = table.with_column(as_column("target", target)), "target"
     choose_target(table, target, task)  # a mistyped target should not wait for torch to load
     settings = Settings(
-        target,
-        task,
-        names_in(blocks) or (),
-        tuple(dict.fromkeys(table.role_of(name) or name for name in names_in(with_columns) or ())),
-        recipe_named(recipe, seed=seed),
-        as_lexicon(lexicon, given.lexicon if given else None),
-        seed,
-        device,
-        dict(reading.columns),
-        reading.timezone,
-        preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
-        backbone,
-        frozen,
-        emoji_tokens,
-        ranker,
-        tune,
-        replies=table.has_replies,
-        titles="title" in table.parts,
+        target=target,
+        task=task,
+        blocks=names_in(blocks) or (),
+        columns=tuple(dict.fromkeys(table.role_of(name) or name for name in names_in(with_columns) or ())),
+        recipe=recipe_named(recipe, seed=seed),
+        lexicon=as_lexicon(lexicon, given.lexicon if given else None),
+        seed=seed,
+        device=device,
+        roles=dict(reading.columns),
+        timezone=reading.timezone,
+        preset=preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
+        backbone=backbone,
+        frozen=frozen,
+        emoji_tokens=emoji_tokens,
+        ranker=ranker,
+        tune=tune,
+        parts=table.parts,
     )
     if settings.preset == "accurate":
         require("tagger" if backbone == BUILT_IN else "transformers")
     others = other_tables([corpus, test], reading)
 
-    from emojigraph import pipeline
+    from emojigraph.reports.training import log_findings, render
+    from emojigraph.training import pipeline
 
-    trained = pipeline.train(table, settings, others[0], others[1], given, destination)
+    trained, findings = pipeline.train(table, settings, others[0], others[1], given, destination)
+    trained = replace(trained, report=render(trained, findings, table))
+    log_findings(findings)
     if destination:
         _save(trained, destination, overwrite)
     return trained
@@ -147,8 +143,8 @@ def train(
 def add_emoji_tokens(tokenizer: Any, model: Any, vectors: "Embeddings | PathLike" = "base") -> list[str]:
     """Give a Hugging Face tokenizer and model a token for every emoji and code, in place, and return the new tokens."""
     require("transformers")
-    from emojigraph.pretraining import emoji_tokens
-    from emojigraph.pretraining.embeddings import as_embeddings
+    from emojigraph.encoders.embeddings import as_embeddings
+    from emojigraph.encoders.transformer import emoji_tokens
 
     return emoji_tokens.add_emoji_tokens(tokenizer, model, as_embeddings(vectors))
 

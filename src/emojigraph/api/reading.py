@@ -4,10 +4,10 @@ from typing import Any
 
 import polars as pl
 
-from emojigraph.api.arguments import Columns, table_of
-from emojigraph.tables.inputs import Source, as_table, is_one_post, texts_of
+from emojigraph.api.arguments import RoleColumns, table_of
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.reading import Source, as_table, is_one_post, texts_of
+from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.text.garbled import tokenized, ungarbled
 from emojigraph.text.meanings import unknown_codes
 from emojigraph.text.tokenizer import tokenizer_for
@@ -19,7 +19,7 @@ def read(
     source: Source,
     *,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     timezone: str | None = None,
 ) -> pl.DataFrame:
@@ -31,7 +31,7 @@ def inspect(
     source: Source,
     *,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     timezone: str | None = None,
     lexicon: LexiconSource = None,
@@ -59,5 +59,5 @@ def tokenize(posts: Source, *, lexicon: LexiconSource = None) -> Any:
 
 def emojis(posts: Source, *, lexicon: LexiconSource = None) -> Any:
     """The emojis of one string, or a list of them for each of several posts. Faster than `tokenize`."""
-    found = tokenizer_for(as_lexicon(lexicon)).emojis(ungarbled(texts_of(posts))[0])
+    found = tokenizer_for(as_lexicon(lexicon)).emojis(ungarbled(texts_of(posts)))
     return found[0] if is_one_post(posts) else found

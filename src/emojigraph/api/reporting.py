@@ -6,14 +6,13 @@ from pathlib import Path
 
 import polars as pl
 
-from emojigraph.api.arguments import Columns, names_in, other_tables, table_of
+from emojigraph.api.arguments import RoleColumns, names_in, other_tables, table_of
 from emojigraph.errors import InputError, require
 from emojigraph.progress import log
 from emojigraph.storage.files import Output, PathLike
-from emojigraph.storage.folder import SHIPPED
-from emojigraph.tables.inputs import Source
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.reading import Source
+from emojigraph.tables.roles.options import ReadOptions
 
 
 def study(
@@ -38,7 +37,7 @@ def study(
     reference: str | None = None,
     lexicon: LexiconSource = None,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     timezone: str | None = None,
     seed: int = 0,
@@ -49,12 +48,12 @@ def study(
     Finished runs are kept there too, so an interrupted study goes on when it is called again.
     """
     require("studies")
-    from emojigraph.models.dataset import prepare
-    from emojigraph.models.settings import BUILT_IN, Settings
     from emojigraph.reports.study import render
-    from emojigraph.studies.study import cautions, conduct
+    from emojigraph.studies.study import cautions, run_study
     from emojigraph.studies.variants import Options, label_counts
-    from emojigraph.tables.results import write
+    from emojigraph.tables.writers import write
+    from emojigraph.training.dataset import prepare
+    from emojigraph.training.settings import BUILT_IN, Settings
 
     backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
     options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
@@ -65,18 +64,16 @@ def study(
     for written in () if kept.exists() else (results, report):  # no study was here, so no result will be the same
         if not written.is_free():
             raise InputError(written.refusal)
-    settings = Settings(None, task, lexicon=as_lexicon(lexicon), seed=seed, device=device, replies=table.has_replies)
-    others, targets = (
-        other_tables([corpus, test], reading),
-        [target] if isinstance(target, str | None) else target,
-    )
+    settings = Settings(task=task, lexicon=as_lexicon(lexicon), seed=seed, device=device, parts=table.parts)
+    others = other_tables([corpus, test], reading)
+    targets = [target] if isinstance(target, str | None) else target
     sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
     for data in sets:
         log.info("Predicting %s, on %s held-out posts", data.target.describe(), f"{len(data.held):,}")
         data.notes.extend(cautions(data, options))
         for note in data.notes:
             log.warning("%s", note)
-    outcome = conduct(sets, settings, options, kept)
+    outcome = run_study(sets, settings, options, kept)
     _write_each(
         lambda: write(outcome.table, results, mark=False),
         lambda: report.write_text(render(name, outcome, table, sets[0])),
@@ -103,19 +100,19 @@ def report(
     overwrite: bool = False,
     lexicon: LexiconSource = None,
     text: str | None = None,
-    columns: Columns = None,
+    columns: RoleColumns = None,
     encoding: str | None = None,
     timezone: str | None = None,
 ) -> str:
     """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
-    from emojigraph.models.loading import load_model
+    from emojigraph.models.loading import ready_model
     from emojigraph.reports.overview import render
 
     file = None if output is None else Output(output, overwrite)
     if file and file.suffix not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End {output} with .html.")
     reading = ReadOptions.of(text, columns, encoding, timezone)
-    page = render(table_of(posts, reading), load_model(SHIPPED / "sentiment"), as_lexicon(lexicon), reading.timezone)
+    page = render(table_of(posts, reading), ready_model("sentiment"), as_lexicon(lexicon), reading.timezone)
     if file:
         file.write_text(page)
     return page

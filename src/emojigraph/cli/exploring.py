@@ -1,40 +1,26 @@
 """Commands that need no training."""
 
 import textwrap
-from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import (
-    AsJson,
-    Column,
-    Device,
-    Encoding,
-    Files,
-    LexiconFile,
-    ModelName,
-    Overwrite,
-    Text,
-    Timezone,
-    roles_of,
-)
+import emojigraph
+from emojigraph.cli import options
 from emojigraph.cli.printing import print_json, print_lines, print_table, to_terminal
 from emojigraph.errors import InputError, require
 
 
 def explain(
-    name: ModelName,
+    name: options.ModelName,
     text: Annotated[str, Argument(metavar="TEXT", help="One post.")],
-    label: Annotated[
-        str | None, Option(metavar="CLASS", help="The class to explain. Default: the predicted one.")
-    ] = None,
+    label: Annotated[str | None, Option(metavar="CLASS", help="The class to explain. Default: the label.")] = None,
     fields: Annotated[
         list[str] | None,
         Option("--with", metavar="COLUMN=VALUE", help="The post's title, its reply, or a column. Repeatable."),
     ] = None,
-    as_json: AsJson = False,
-    device: Device = None,
+    as_json: options.AsJson = False,
+    device: options.Device = None,
 ) -> None:
     """Show what each word and emoji added to a prediction."""
     from emojigraph.models.loading import load_model
@@ -43,7 +29,7 @@ def explain(
         raise InputError(f'--with "{wrong[0]}" has no value. Write it as {wrong[0]}=VALUE.')
     record = dict(field.split("=", 1) for field in fields or [])
     model = load_model(name, device)
-    model.check_fields(record)
+    model.reader.check_fields(record)
     found = model.explain(record | {"text": text} if record else [text], label)
     if as_json or not to_terminal():
         return print_lines([found])
@@ -63,36 +49,25 @@ def explain(
 
 
 def report(
-    files: Files,
+    files: options.Files,
     output: Annotated[str, Option("--output", "-o", metavar="PAGE", help="The HTML file to write.")] = "report.html",
-    overwrite: Overwrite = False,
-    lexicon: LexiconFile = None,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    timezone: Timezone = None,
+    overwrite: options.Overwrite = False,
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
 ) -> None:
     """Write a page on an export with no labels: its emojis, and its sentiment."""
-    from emojigraph import api
-
-    api.report(
-        [Path(file) for file in files],
-        output,
-        overwrite=overwrite,
-        lexicon=lexicon,
-        text=text,
-        columns=roles_of(column),
-        encoding=encoding,
-        timezone=timezone,
-    )
+    emojigraph.report(**options.as_keywords(locals()))
 
 
 def models(
     name: Annotated[str | None, Argument(metavar="[NAME]", help="Show this model's card.")] = None,
-    as_json: AsJson = False,
+    as_json: options.AsJson = False,
 ) -> None:
     """List the ready models, which need no training and no download."""
-    from emojigraph.models.ready import cards
+    from emojigraph.models.loading import cards
 
     found = cards()
     if name is not None and name not in found:
@@ -122,11 +97,9 @@ def serve(
         list[str] | None,
         Argument(metavar="[MODEL]...", help="Folders written by train, served beside the ready models."),
     ] = None,
-    host: Annotated[
-        str, Option(metavar="ADDRESS", help="Any but loopback opens it to others, with no password.")
-    ] = "127.0.0.1",
+    host: Annotated[str, Option(metavar="ADDRESS", help="Any but loopback lets anyone in.")] = "127.0.0.1",
     port: Annotated[int, Option(min=0, max=65535, metavar="N", help="0 takes a free one.")] = 8000,
-    device: Device = None,
+    device: options.Device = None,
 ) -> None:
     """Serve predictions over HTTP, and the explorer page."""
     require("serve")

@@ -5,36 +5,17 @@ from typing import Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import (
-    Column,
-    Corpus,
-    Device,
-    Encoding,
-    Files,
-    Folder,
-    LexiconFile,
-    OverwriteFolder,
-    Ray,
-    RecipeName,
-    Seed,
-    Task,
-    Test,
-    Text,
-    Timezone,
-    Tune,
-    roles_of,
-)
-from emojigraph.cluster import on_ray
+import emojigraph
+from emojigraph.cli import options
+from emojigraph.execution.cluster import on_ray
 
 
 def train(
-    files: Files,
-    output: Folder,
-    overwrite: OverwriteFolder = False,
-    target: Annotated[
-        str | None, Option(metavar="COLUMN", help="What to predict: a column, or a role such as likes.")
-    ] = None,
-    task: Task = None,
+    files: options.Files,
+    output: options.Folder,
+    overwrite: options.OverwriteFolder = False,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="A column or a role to predict.")] = None,
+    task: options.Task = None,
     preset: Annotated[
         str | None,
         Option(metavar="fast|accurate", help="accurate adds a transformer, and takes minutes. Default: fast."),
@@ -47,62 +28,36 @@ def train(
         str | None,
         Option(metavar="pointwise|pairwise|lightgbm", help="One transformer ranker. Default: what measures best."),
     ] = None,
-    tune: Tune = 0,
+    tune: options.Tune = 0,
     with_columns: Annotated[
         list[str] | None, Option("--with", metavar="COLUMN,...", help="Other columns to use, such as followers,time.")
     ] = None,
-    corpus: Corpus = None,
-    embeddings: Annotated[
-        str | None, Option(metavar="VECTORS", help="Use these vectors instead of pre-training.")
-    ] = None,
-    test: Test = None,
-    recipe: RecipeName = "default",
-    lexicon: LexiconFile = None,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    timezone: Timezone = None,
-    seed: Seed = 0,
-    device: Device = None,
-    ray: Ray = None,
+    corpus: options.Corpus = None,
+    embeddings: Annotated[str | None, Option(metavar="VECTORS", help="Use these, and skip pre-training.")] = None,
+    test: options.Test = None,
+    recipe: options.RecipeName = "default",
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    ray: options.Ray = None,
 ) -> None:
     """Train a predictor, and write it with a report on how much the emojis helped."""
-    from emojigraph import api
-    from emojigraph.models.model import REPORT
-
+    keywords = options.as_keywords(locals())
+    keywords["with_columns"] = ",".join(with_columns or [])
     with on_ray(ray):
-        api.train(
-            [Path(file) for file in files],
-            target,
-            task=task,
-            preset=preset,
-            backbone=backbone,
-            frozen=frozen,
-            ranker=ranker,
-            tune=tune,
-            corpus=corpus or None,
-            embeddings=embeddings,
-            test=test,
-            with_columns=",".join(with_columns or []),
-            recipe=recipe,
-            lexicon=lexicon,
-            text=text,
-            columns=roles_of(column),
-            encoding=encoding,
-            timezone=timezone,
-            seed=seed,
-            device=device,
-            output=output,
-            overwrite=overwrite,
-        )
-    print(f"Report: {Path(output) / REPORT}")
+        emojigraph.train(**keywords)
+    print(f"Report: {Path(output) / 'report.html'}")
 
 
 def pretrain(
-    files: Files,
-    output: Folder,
-    overwrite: OverwriteFolder = False,
-    recipe: RecipeName = "default",
+    files: options.Files,
+    output: options.Folder,
+    overwrite: options.OverwriteFolder = False,
+    recipe: options.RecipeName = "default",
     backbone: Annotated[str | None, Option(metavar="NAME", help="A transformer to start posts and words from.")] = None,
     steps: Annotated[int | None, Option(metavar="N", help="Default: the recipe's, sized to the corpus.")] = None,
     objectives: Annotated[
@@ -110,33 +65,16 @@ def pretrain(
     ] = None,
     max_emojis: Annotated[int | None, Option(metavar="K", help="Keep the K most frequent emojis.")] = None,
     window: Annotated[int | None, Option(metavar="N", help="Link an emoji to N words on each side.")] = None,
-    lexicon: LexiconFile = None,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    seed: Seed = 0,
-    device: Device = None,
-    ray: Ray = None,
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    seed: options.Seed = 0,
+    device: options.Device = None,
+    ray: options.Ray = None,
 ) -> None:
     """Learn emoji, word and text vectors from unlabelled posts. Run it again to resume."""
-    from emojigraph import api
-
+    keywords = options.as_keywords(locals())
     with on_ray(ray):
-        vectors = api.pretrain(
-            [Path(file) for file in files],
-            recipe=recipe,
-            backbone=backbone,
-            steps=steps,
-            objectives=objectives,
-            max_emojis=max_emojis,
-            window=window,
-            lexicon=lexicon,
-            text=text,
-            columns=roles_of(column),
-            encoding=encoding,
-            seed=seed,
-            device=device,
-            output=output,
-            overwrite=overwrite,
-        )
+        vectors = emojigraph.pretrain(**keywords)
     print(f"Saved vectors of your {vectors.emojis_seen:,} emojis and {len(vectors.words):,} words in {output}")

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Iterator
 from io import BufferedIOBase
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, cast
+from typing import TYPE_CHECKING, Annotated, Any, cast
 
 from typer import Argument, Option
 
@@ -13,7 +13,7 @@ from emojigraph.errors import InputError
 from emojigraph.progress import log
 
 if TYPE_CHECKING:
-    from emojigraph.tables.roles import ReadOptions
+    from emojigraph.tables.roles.options import ReadOptions
     from emojigraph.tables.table import Table
 
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text"
@@ -23,9 +23,7 @@ FilesOrInput = Annotated[
     list[str] | None,
     Argument(metavar="[FILE]...", help=f"Posts, as {_FORMATS}. With none, a post a line on standard input."),
 ]
-ModelName = Annotated[
-    str, Argument(metavar="MODEL", help="A folder written by train, or a ready model such as sentiment.")
-]
+ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder from train, or a ready model such as sentiment.")]
 VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written by pretrain or train, or base.")]
 Text = Annotated[str | None, Option(metavar="COLUMN", help="The column that holds the posts.")]
 Column = Annotated[
@@ -40,9 +38,7 @@ Timezone = Annotated[
 ]
 Encoding = Annotated[str | None, Option(metavar="NAME", help="The files' encoding, such as gb18030.")]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, metavar="N", help="The same input and seed give the same result.")]
-Device = Annotated[
-    str | None, Option(metavar="NAME", help="cpu or cuda, or to predict, cpu-int8. Default: the best present.")
-]
+Device = Annotated[str | None, Option(metavar="NAME", help="cpu, cuda or, to predict, cpu-int8. Default: the best.")]
 RecipeName = Annotated[str, Option(metavar="default|paper", help="The pre-training settings.")]
 LexiconFile = Annotated[str | None, Option(metavar="FILE", help="Your own slang and emoji codes, one a line.")]
 Task = Annotated[
@@ -52,14 +48,10 @@ Task = Annotated[
 Corpus = Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")]
 Test = Annotated[Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")]
 Tune = Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")]
-Ray = Annotated[
-    str | None, Option(metavar="ADDRESS|local", help="Share the work among a Ray cluster, or this machine's cores.")
-]
+Ray = Annotated[str | None, Option(metavar="ADDRESS|local", help="Share the work on a Ray cluster, or locally.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]
 Overwrite = Annotated[bool, Option("--overwrite", help="Replace the -o file whatever it holds.")]
-OverwriteFolder = Annotated[
-    bool, Option("--overwrite", help="Write into the -o folder whatever it holds. Its other files stay.")
-]
+OverwriteFolder = Annotated[bool, Option("--overwrite", help="Write into any -o folder. Its other files stay.")]
 Folder = Annotated[str, Option("--output", "-o", metavar="DIR", help="The folder to write.")]
 Results = Annotated[
     str | None,
@@ -69,8 +61,18 @@ Results = Annotated[
 ]
 
 
+def as_keywords(arguments: dict[str, Any]) -> dict[str, Any]:
+    """A command's arguments as its library twin takes them."""
+    keywords = {
+        name: None if value == [] else value
+        for name, value in arguments.items()
+        if name not in ("files", "column", "ray")
+    }
+    return keywords | {"posts": [Path(file) for file in arguments["files"]], "columns": roles_of(arguments["column"])}
+
+
 def roles_of(pairs: list[str] | None) -> dict[str, str | None]:
-    from emojigraph.tables.roles import roles_in
+    from emojigraph.tables.roles.options import roles_in
 
     return roles_in(pairs or [])
 
@@ -78,23 +80,21 @@ def roles_of(pairs: list[str] | None) -> dict[str, str | None]:
 def read_options(
     text: str | None, column: list[str] | None, encoding: str | None, timezone: str | None = None
 ) -> "ReadOptions":
-    from emojigraph.tables.roles import ReadOptions
+    from emojigraph.tables.roles.options import ReadOptions
 
     return ReadOptions.of(text, roles_of(column), encoding, timezone)
 
 
 def _are_files(files: list[str] | None, options: "ReadOptions") -> bool:
     """Whether the posts are in files, rather than on standard input."""
-    from emojigraph.tables.roles import IfPresent
+    from emojigraph.tables.roles.options import IfPresent
 
     if files and " " in files[0] and not Path(files[0]).suffix and not os.path.exists(files[0]):  # noqa: PTH110
         raise InputError('That is no file. A single post goes on standard input: echo "the post" | emojigraph …')
     if files and files != ["-"]:
         return True
     if any(name and not isinstance(name, IfPresent) for name in options.columns.values()):
-        raise InputError(
-            "Standard input holds one post a line, and has no columns. Drop --text and --column, or name a file."
-        )
+        raise InputError("Standard input is a post a line, with no columns. Drop --text and --column, or name a file.")
     if sys.stdin.isatty():
         log.info("Type a post a line, and end with Ctrl-D (Ctrl-Z on Windows).")
     return False
@@ -116,9 +116,8 @@ def stream_from(
 
     paths = [Path(file) for file in files or ()]
     if not _are_files(files, options):
-        tables = streams.from_lines(
-            cast(BufferedIOBase, sys.stdin.buffer), "Standard input", options.encoding, not exact
-        )
+        stdin = cast(BufferedIOBase, sys.stdin.buffer)
+        tables = streams.from_lines(stdin, "Standard input", options.encoding, not exact)
     else:
         tables = iter([table_of(paths, options)]) if whole else streams.from_files(paths, options)
     return (batch for table in tables for batch in table.batches(most_bytes))

@@ -7,24 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from emojigraph.cli.options import (
-    AsJson,
-    Column,
-    Device,
-    Encoding,
-    Files,
-    FilesOrInput,
-    ModelName,
-    Overwrite,
-    Ray,
-    Results,
-    Text,
-    Timezone,
-    read_options,
-    stream_from,
-)
+from emojigraph.cli import options
 from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
-from emojigraph.cluster import on_ray
+from emojigraph.execution.cluster import on_ray
 from emojigraph.progress import log
 
 if TYPE_CHECKING:
@@ -39,37 +24,35 @@ Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a r
 
 
 def predict(
-    name: ModelName,
-    files: FilesOrInput = None,
-    output: Results = None,
-    overwrite: Overwrite = False,
+    name: options.ModelName,
+    files: options.FilesOrInput = None,
+    output: options.Results = None,
+    overwrite: options.Overwrite = False,
     top: Top = 6,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    timezone: Timezone = None,
-    device: Device = None,
-    ray: Ray = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
+    device: options.Device = None,
+    ray: options.Ray = None,
 ) -> None:
     """Predict each post's label, with probabilities."""
+    from emojigraph.execution.parallel import mapped
     from emojigraph.models.loading import load_model
-    from emojigraph.parallel import mapped
-    from emojigraph.tables import results
+    from emojigraph.tables import writers
 
     model = load_model(name, device)
-    file = results.results_file(output, overwrite) if output else None
-    whole = bool(model.settings["columns"])
-    tables = _noting_gaps(
-        model, stream_from(files, read_options(text, column, encoding, timezone).over(model.reading), whole=whole)
-    )
+    file = writers.results_file(output, overwrite) if output else None
+    reading = options.read_options(text, column, encoding, timezone).over(model.reader.options)
+    tables = _noting_gaps(model, options.stream_from(files, reading, whole=bool(model.reader.columns)))
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top)
     with on_ray(ray):
         if file:
-            batches = mapped(partial(_frames, model, top), tables, model.is_linear)
-            results.write_beside(batches, file, partial(results.with_predictions, destination=file.name))
+            batches = mapped(partial(_frames, model, top), tables, not model.predictor.IS_HEAVY)
+            writers.write_beside(batches, file, partial(writers.with_predictions, destination=file.name))
         else:
-            print_encoded(mapped(partial(_lines, model, top), tables, model.is_linear))
+            print_encoded(mapped(partial(_lines, model, top), tables, not model.predictor.IS_HEAVY))
 
 
 def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]:
@@ -77,13 +60,12 @@ def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]
 
     notes = Notes()
     for table in tables:
-        texts = table.reading(model.parts).texts.to_list()
-        empty = [table.rows[i] for i, post in enumerate(texts) if not post or post.isspace()]
+        empty = table.rows.filter(table.reading(model.reader.parts).texts.str.contains(r"^\s*$")).to_list()
         notes.rows(empty, "There is no text in ", f"{f' of {table.source}' * table.is_file}, so there is no label.")
-        for part in (part for part in table.parts if part not in model.parts):
+        for part in (part for part in table.parts if part not in model.reader.parts):
             notes.add(f'The model was trained with no {part}, so it does not read "{table.roles[part]}".')
-        for role, saved in (("title", "titles"), ("reply", "replies")):
-            if model.settings.get(saved) and role not in table.roles and table.original.width > 1:
+        for role in () if model.card else model.reader.parts:
+            if role not in table.roles and table.original.width > 1:
                 notes.add(f"The model also reads a post's {role}. If {table.source} has one, add --column {role}=NAME.")
         yield table
     for note in notes:
@@ -116,31 +98,30 @@ def _show(model: "Model", tables: list["Table"], total: int, top: int) -> None:
 
 
 def evaluate(
-    name: ModelName,
-    files: Files,
-    as_json: AsJson = False,
+    name: options.ModelName,
+    files: options.Files,
+    as_json: options.AsJson = False,
     errors: Annotated[str | None, Option(metavar="FILE", help="Write the mistakes, most confident first.")] = None,
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the --errors file whatever it holds.")] = False,
-    target: Annotated[
-        str | None, Option(metavar="COLUMN", help="The true values, if named unlike in training.")
-    ] = None,
+    target: Annotated[str | None, Option(metavar="COLUMN", help="The true values, if renamed.")] = None,
     top: Top = 6,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    timezone: Timezone = None,
-    device: Device = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
+    device: options.Device = None,
 ) -> None:
     """Score a model on labelled posts, with 95% intervals."""
     from emojigraph.api.arguments import table_of
     from emojigraph.models.loading import load_model
-    from emojigraph.tables import results
+    from emojigraph.tables import writers
 
     model = load_model(name, device)
-    file = results.results_file(errors, overwrite) if errors else None
-    table = table_of([Path(file) for file in files], read_options(text, column, encoding, timezone).over(model.reading))
+    file = writers.results_file(errors, overwrite) if errors else None
+    reading = options.read_options(text, column, encoding, timezone).over(model.reader.options)
+    table = table_of(list(map(Path, files)), reading)
     if file:
-        results.write(model.mistakes(table, target), file)
+        writers.write(model.mistakes(table, target), file)
     scores = model.evaluate(table, target, top)
     for note in scores.notes:
         log.warning("%s", note)
@@ -153,6 +134,5 @@ def evaluate(
     ]
     print_table(["metric", "score", "from", "to", "by chance", "by frequency"], rows)
     print(f"\nThat is {'' if scores.beats_chance else 'not '}measurably better than guessing.", end="\n\n")
-    print_table(
-        ["class", *next(iter(scores.classes.values()))], [(n, *row.values()) for n, row in scores.classes.items()]
-    )
+    by_class = [(label, *row.values()) for label, row in scores.classes.items()]
+    print_table(["class", *next(iter(scores.classes.values()))], by_class)

@@ -6,13 +6,13 @@ import sys
 from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Any
 
+import orjson
+
 if TYPE_CHECKING:
     from emojigraph.tables.table import Table
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]+")
 TERMINAL_ROWS = 200
-
-encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 
 
 def to_terminal() -> bool:
@@ -24,7 +24,11 @@ def print_json(value: Any) -> None:
 
 
 def print_lines(records: Iterable[dict[str, Any]]) -> None:
-    print_encoded(f"{encode(record)}\n".encode(errors="replace") for record in records)
+    print_encoded([json_lines(records)])
+
+
+def json_lines(records: Iterable[dict[str, Any]]) -> bytes:
+    return b"".join([orjson.dumps(record, option=orjson.OPT_APPEND_NEWLINE) for record in records])
 
 
 def print_encoded(blocks: Iterable[bytes]) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import repeat
 from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
@@ -9,24 +10,10 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Option
 
 import emojigraph
-from emojigraph.cli.options import (
-    AsJson,
-    Column,
-    Encoding,
-    Files,
-    FilesOrInput,
-    LexiconFile,
-    Overwrite,
-    Ray,
-    Results,
-    Text,
-    Timezone,
-    read_options,
-    roles_of,
-    stream_from,
-)
-from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
-from emojigraph.cluster import on_ray
+from emojigraph.cli import options
+from emojigraph.cli.printing import first_rows, json_lines, print_encoded, print_json, print_table, to_terminal
+from emojigraph.execution.allocation import bulk_allocation
+from emojigraph.execution.cluster import on_ray
 
 if TYPE_CHECKING:
     import polars as pl
@@ -39,30 +26,26 @@ _BATCH_BYTES = 1_000_000  # of text; its tokens take twenty times as much
 
 
 def inspect(
-    files: Files,
-    as_json: AsJson = False,
-    lexicon: LexiconFile = None,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    timezone: Timezone = None,
+    files: options.Files,
+    as_json: options.AsJson = False,
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
 ) -> None:
     """Show how a file is read: its rows, its columns' roles, and what was skipped."""
-    found = emojigraph.inspect(
-        [Path(file) for file in files],
-        text=text,
-        columns=roles_of(column),
-        encoding=encoding,
-        timezone=timezone,
-        lexicon=lexicon,
-    )
+    paths, columns = [Path(file) for file in files], options.roles_of(column)
+    found = emojigraph.inspect(paths, text=text, columns=columns, encoding=encoding, timezone=timezone, lexicon=lexicon)
     if as_json:
         return print_json(found)
+    source, empty = found["source"], found["empty_texts"]
     print(
-        f"{found['rows']:,} rows"
-        + (f" from {found['source']}" if found["source"] else "")
-        + (f", {found['empty_texts']:,} with no text" if found["empty_texts"] else ""),
-        end="\n\n",
+        f"{found['rows']:,} rows",
+        f" from {source}" * bool(source),
+        f", {empty:,} with no text" * bool(empty),
+        "\n",
+        sep="",
     )
     print_table(["role", "column"], found["columns"].items())
     if found["other_columns"]:
@@ -77,9 +60,9 @@ def inspect(
 
 
 def tokenize(
-    files: FilesOrInput = None,
-    output: Results = None,
-    overwrite: Overwrite = False,
+    files: options.FilesOrInput = None,
+    output: options.Results = None,
+    overwrite: options.Overwrite = False,
     emojis: Annotated[
         Literal["keep", "remove", "translate"] | None,
         Option(help="Write each post back as text, with its emojis so treated."),
@@ -88,24 +71,22 @@ def tokenize(
     placeholders: Annotated[
         bool, Option("--placeholders", help="Write each post back with <user>, <number>, <url> and single spaces.")
     ] = False,
-    lexicon: LexiconFile = None,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    ray: Ray = None,
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    ray: options.Ray = None,
 ) -> None:
     """Split posts into tokens, and find their emojis and hashtags."""
-    from emojigraph.parallel import mapped
-    from emojigraph.tables import results
+    from emojigraph.execution.parallel import mapped
+    from emojigraph.tables import writers
     from emojigraph.tables.lexicon_file import as_lexicon
 
-    file = results.results_file(output, overwrite) if output else None
+    file = writers.results_file(output, overwrite) if output else None
     rewrites = emojis or lower or placeholders
     render = methodcaller("render", emojis or "keep", lower=lower, placeholders=placeholders) if rewrites else None
-    job, tables = (
-        _Tokenizing(as_lexicon(lexicon), render),
-        stream_from(files, read_options(text, column, encoding), _BATCH_BYTES, exact=True),
-    )
+    job = _Tokenizing(as_lexicon(lexicon), render)
+    tables = options.stream_from(files, options.read_options(text, column, encoding), _BATCH_BYTES, exact=True)
     if not output and to_terminal():
         shown, total = first_rows(tables)
         rows = [(n, *row) for table in shown for n, row in zip(table.rows, job.columns(table).rows(), strict=True)]
@@ -113,7 +94,7 @@ def tokenize(
         return print_table(["row", "tokens", "emojis", "hashtags", *["rewritten"] * bool(render)], cells, total)
     with on_ray(ray):
         if file:
-            results.write_beside(mapped(job.frames, tables), file)
+            writers.write_beside(mapped(job.frames, tables), file)
         else:
             print_encoded(mapped(job.lines, tables))
 
@@ -125,8 +106,10 @@ class _Tokenizing:
 
     def lines(self, table: "Table") -> bytes:
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)
-        rewritten = {"text": list(map(self.render, posts))} if self.render else {}
-        return b"".join(f"{line}\n".encode() for line in posts.json_lines({"row": table.rows.to_list()} | rewritten))
+        texts = ({"text": self.render(post)} for post in posts) if self.render else repeat({}, len(posts))
+        with bulk_allocation():
+            rows = zip(table.rows.to_list(), texts, posts.records(), strict=True)
+            return json_lines({"row": row, **text, **record} for row, text, record in rows)
 
     def columns(self, table: "Table") -> "pl.DataFrame":
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)

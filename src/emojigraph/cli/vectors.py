@@ -6,54 +6,44 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from emojigraph.cli.options import (
-    Column,
-    Encoding,
-    FilesOrInput,
-    Overwrite,
-    Ray,
-    Text,
-    VectorsName,
-    read_options,
-    stream_from,
-)
+from emojigraph.cli import options
 from emojigraph.cli.printing import print_encoded, print_lines, print_table, to_terminal
-from emojigraph.cluster import on_ray
 from emojigraph.errors import InputError
+from emojigraph.execution.cluster import on_ray
 
 if TYPE_CHECKING:
     import polars as pl
 
-    from emojigraph.pretraining.embeddings import Embeddings
+    from emojigraph.encoders.embeddings import Embeddings
     from emojigraph.tables.table import Table
 
 _BATCH_BYTES = 2_000_000  # of text; its vectors take ten times as much
 
 
 def embed(
-    name: VectorsName,
-    files: FilesOrInput = None,
+    name: options.VectorsName,
+    files: options.FilesOrInput = None,
     output: Annotated[
         str | None, Option("--output", "-o", metavar="FILE", help="A .npy array, or a .parquet, .csv or .xlsx table.")
     ] = None,
-    overwrite: Overwrite = False,
-    text: Text = None,
-    column: Column = None,
-    encoding: Encoding = None,
-    ray: Ray = None,
+    overwrite: options.Overwrite = False,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    ray: options.Ray = None,
 ) -> None:
     """Give each post a vector."""
-    from emojigraph.parallel import mapped
-    from emojigraph.pretraining.embeddings import as_embeddings
-    from emojigraph.tables import results
+    from emojigraph.encoders.embeddings import as_embeddings
+    from emojigraph.execution.parallel import mapped
+    from emojigraph.tables import writers
 
     vectors = as_embeddings(name)
-    file = results.results_file(output, overwrite, ".npy") if output else None
-    tables = stream_from(files, read_options(text, column, encoding), _BATCH_BYTES)
+    file = writers.results_file(output, overwrite, ".npy") if output else None
+    tables = options.stream_from(files, options.read_options(text, column, encoding), _BATCH_BYTES)
     with on_ray(ray):
         if file:
             batches = mapped(partial(_frames, vectors), tables)
-            results.write_beside(batches, file, partial(results.with_vectors, destination=file.name))
+            writers.write_beside(batches, file, partial(writers.with_vectors, destination=file.name))
         else:
             print_encoded(mapped(partial(_lines, vectors), tables))
 
@@ -67,19 +57,19 @@ def _frames(vectors: "Embeddings", table: "Table") -> tuple["pl.DataFrame", "pl.
 def _lines(vectors: "Embeddings", table: "Table") -> bytes:
     import polars as pl
 
-    from emojigraph.tables.results import json_lines
+    from emojigraph.tables.writers import json_lines
 
     return json_lines(pl.DataFrame({"row": table.rows, "vector": vectors.embed(table).round(6)}))
 
 
 def similar(
-    name: VectorsName,
+    name: options.VectorsName,
     token: Annotated[str | None, Argument(metavar="TOKEN", help="An emoji or a word.")] = None,
     against: Annotated[str | None, Option(metavar="VECTORS", help="Another corpus's, to compare with.")] = None,
     top: Annotated[int, Option(min=1, metavar="N", help="How many emojis, and how many words.")] = 10,
 ) -> None:
     """List the nearest emojis and words."""
-    from emojigraph.pretraining.embeddings import as_embeddings
+    from emojigraph.encoders.embeddings import as_embeddings
 
     if against:
         return _print_comparison(as_embeddings(name).compare(against, token, top), name, against)
@@ -113,11 +103,11 @@ def _print_comparison(found: dict[str, Any], name: str, against: str) -> None:
 
 
 def export(
-    name: VectorsName,
+    name: options.VectorsName,
     output: Annotated[str, Option("--output", "-o", metavar="FILE", help="The file to write.")],
-    overwrite: Overwrite = False,
+    overwrite: options.Overwrite = False,
 ) -> None:
     """Write emoji and word vectors in word2vec's text format."""
-    from emojigraph.pretraining.embeddings import as_embeddings
+    from emojigraph.encoders.embeddings import as_embeddings
 
     as_embeddings(name).export(output, overwrite=overwrite)

@@ -1,19 +1,20 @@
-"""The graph paper's head with a transformer's text vector as `h_t`."""
+"""Blocks on an encoder's vectors: the graph paper's head with them as `h_t`, and the vectors as they are."""
 
 from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats
-from emojigraph.features.block import Factors, Inputs
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.features.block import Factors
 from emojigraph.features.emoji_head import head_matrix
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
+from emojigraph.numeric import Floats
+from emojigraph.storage.state import Saved
 
 
 @dataclass(frozen=True, eq=False)
-class BackboneHead:
+class BackboneHead(Saved):
     mean: Floats
     scale: Floats
 
@@ -38,9 +39,15 @@ class BackboneHead:
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         return [(self._vectors(inputs, vectors) - self.mean) * self.scale]
 
-    def state(self) -> State:
-        return State({}, {"mean": self.mean, "scale": self.scale})
+
+@dataclass(frozen=True)
+class Encoded(Saved):
+    """It makes a fine-tuned transformer's own head a predictor like any other."""
 
     @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(**state.arrays)
+    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
+        return cls(), cls().transform(inputs, vectors)
+
+    def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
+        assert inputs.encoded is not None
+        return [inputs.encoded]

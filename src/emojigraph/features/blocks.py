@@ -1,11 +1,10 @@
 """Every block by name, and the ones that a model uses unless told otherwise."""
 
-from emojigraph.features.backbone_head import BackboneHead
+from emojigraph.features.backbone_head import BackboneHead, Encoded
 from emojigraph.features.block import Block
-from emojigraph.features.columns import Columns
+from emojigraph.features.columns import ExtraColumns
 from emojigraph.features.correlation import Correlation, StrongestCue
 from emojigraph.features.emoji_head import EmojiHead
-from emojigraph.features.encoded import Encoded
 from emojigraph.features.lexicons import Lexicons
 from emojigraph.features.ngrams import Characters, Keywords, Pairs, Triples, Words
 from emojigraph.features.parts_of_speech import PartsOfSpeech
@@ -29,7 +28,7 @@ TEXT_BLOCKS: dict[str, type[Block]] = {
 }
 REPLY_BLOCKS: dict[str, type[Block]] = {"reply_words": ReplyWords, "reply_head": ReplyHead}
 BLOCKS: dict[str, type[Block]] = (
-    TEXT_BLOCKS | REPLY_BLOCKS | {"columns": Columns, "backbone_head": BackboneHead, "encoded": Encoded}
+    TEXT_BLOCKS | REPLY_BLOCKS | {"columns": ExtraColumns, "backbone_head": BackboneHead, "encoded": Encoded}
 )
 
 DEFAULT_BLOCKS = ("words", "pairs", "characters", "emoji_head", "sentiment", "style", "correlation")

@@ -6,13 +6,14 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Flags, Floats
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
 from emojigraph.errors import InputError
-from emojigraph.features.block import Factors, Inputs
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
-from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.times import parse_times, times_and_placeholders
+from emojigraph.features.block import Factors
+from emojigraph.numeric import Flags, Floats
+from emojigraph.storage.state import Saved
+from emojigraph.tables.values.counts import is_blank, parse_numbers
+from emojigraph.tables.values.times import parse_times, times_and_placeholders
 from emojigraph.text.terms import hash_of
 
 _STEPS = 6  # a number's effect is a broken line with this many pieces
@@ -79,7 +80,7 @@ def _features(column: pl.Series, described: dict[str, Any]) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Columns:
+class ExtraColumns(Saved):
     described: dict[str, dict[str, Any]]
 
     @classmethod
@@ -92,10 +93,3 @@ class Columns:
         assert inputs.columns is not None
         parts = [_features(inputs.columns[name], described) for name, described in self.described.items()]
         return [np.hstack(parts, dtype=np.float32)]
-
-    def state(self) -> State:
-        return State(self.described)
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(state.settings)

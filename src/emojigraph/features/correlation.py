@@ -6,10 +6,12 @@ from typing import Self
 import numpy as np
 from scipy import sparse
 
-from emojigraph.arrays import Floats, row_maxima
-from emojigraph.features.block import Factors, Inputs
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.features.block import Factors
+from emojigraph.numeric import Floats
+from emojigraph.numeric.sparse_rows import row_maxima
+from emojigraph.storage.state import Saved
 from emojigraph.text.grams import Index
 
 _FOLDS = 5
@@ -23,7 +25,7 @@ def _degrees(by_class: Floats, prior: Floats) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class Correlation:
+class Correlation(Saved):
     index: Index
     degrees: Floats
     """A row for each key of the index, and one of zeros."""
@@ -48,13 +50,6 @@ class Correlation:
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         return [self.pool(inputs.present, self.degrees[self.index.find(inputs.terms.hashes)])]
-
-    def state(self) -> State:
-        return State({}, {"keys": self.index.keys, "degrees": self.degrees})
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(Index(state.arrays["keys"]), state.arrays["degrees"])
 
 
 class StrongestCue(Correlation):

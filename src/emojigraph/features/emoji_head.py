@@ -5,11 +5,12 @@ from typing import Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats
-from emojigraph.features.block import Factors, Inputs
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.pretraining.text_vectors import Sums
-from emojigraph.storage.folder import State
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.encoders.ngram_table import Sums
+from emojigraph.features.block import Factors
+from emojigraph.numeric import Floats
+from emojigraph.storage.state import Saved
 
 _EVEN_ROWS = 2000
 _ATTENTION = 0.5  # the usual length of the third part, beside one for the others
@@ -38,7 +39,7 @@ class _Centred:
 
 
 @dataclass(frozen=True, eq=False)
-class EmojiHead:
+class EmojiHead(Saved):
     mean: Floats
 
     @classmethod
@@ -51,18 +52,10 @@ class EmojiHead:
         return cls(values.mean(0)), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [
-            _Centred(vectors.text.sums(inputs.terms), vectors.emoji_sums(inputs.terms), self.mean, vectors.text.width)
-        ]
+        text, emojis = vectors.text.sums(inputs.terms), vectors.emoji_sums(inputs.terms)
+        return [_Centred(text, emojis, self.mean, vectors.text.width)]
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""
         cosines = vectors.bridge @ vectors.emoji_vectors(list(emojis)).T
         return np.pad(cosines, ((0, len(self.mean) - len(cosines)), (0, 0)))
-
-    def state(self) -> State:
-        return State({}, {"mean": self.mean})
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(**state.arrays)

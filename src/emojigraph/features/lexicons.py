@@ -1,11 +1,9 @@
 """The slang and emoticon lexicons as features, so that entries of one kind or meaning share what is learned."""
 
-import numpy as np
-
-from emojigraph.arrays import offsets_of
 from emojigraph.features.ngrams import NGrams
+from emojigraph.numeric.ragged import offsets_of
 from emojigraph.text.grams import Grams
-from emojigraph.text.terms import Terms, hash_of
+from emojigraph.text.terms import Terms, hashes_of
 
 
 class Lexicons(NGrams):
@@ -21,6 +19,4 @@ class Lexicons(NGrams):
             else [name] * is_emoji
             for name, is_emoji in zip(terms.names, terms.is_emoji.tolist(), strict=True)
         ]
-        return Grams(
-            np.array([hash_of(key) for row in rows for key in row], np.uint32), offsets_of(list(map(len, rows)))
-        )
+        return Grams(hashes_of([key for row in rows for key in row]), offsets_of(list(map(len, rows))))

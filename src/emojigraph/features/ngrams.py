@@ -1,28 +1,31 @@
-"""Word and character n-grams, weighted by rarity and by how unevenly they fall among the classes."""
+"""Word and character n-grams, weighted by IDF and by how unevenly they fall among the classes."""
 
 from dataclasses import dataclass
 from typing import ClassVar, Self
 
 import numpy as np
 
-from emojigraph.arrays import Floats, Ints, as_saved, count_matrix, lengths_of, offsets_of, rows_matrix
-from emojigraph.features.block import Factors, Inputs
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.features.block import Factors
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.dense import as_saved
+from emojigraph.numeric.ragged import lengths_of, offsets_of, row_sums
+from emojigraph.numeric.sparse_rows import SparseRows, count_matrix
+from emojigraph.storage.state import Saved
 from emojigraph.text import grams
 from emojigraph.text.grams import Grams, Index
 from emojigraph.text.terms import Terms
 
-_ZERO = np.zeros(1, np.float32)
 _LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
 
 
 @dataclass(frozen=True, eq=False)
-class NGrams:
-    """A post's features are its n-grams' rarities, scaled to length one, each then multiplied by its boost."""
+class NGrams(Saved):
+    """A post's features are its n-grams' IDFs, scaled to length one, each then multiplied by its boost."""
 
     index: Index
-    rarity: Floats
+    idf: Floats
     boost: Floats
 
     PER_TERM: ClassVar[bool]
@@ -30,7 +33,7 @@ class NGrams:
     LENGTH: ClassVar[float]
     MOST_FEATURES: ClassVar[int] = 250_000
     LEAST_SQUARES: ClassVar[float] = 1
-    """A post whose rarities' squares sum to less is scaled as if they summed to this."""
+    """A post whose IDFs' squares sum to less is scaled as if they summed to this."""
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
@@ -44,8 +47,8 @@ class NGrams:
         by_class = count_matrix(columns.astype(np.int32), offsets, len(distinct)).T @ by_row
         posts = by_class.sum(1) * (distinct != 0)
         kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), cls.MOST_FEATURES)])
-        rarity = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))
-        block = cls(Index(distinct[kept]), as_saved(rarity), as_saved(_boost(by_class[kept])))
+        idf = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))
+        block = cls(Index(distinct[kept]), as_saved(idf), as_saved(_boost(by_class[kept])))
         renumbered = np.full(len(distinct), len(kept), np.int32)
         renumbered[kept] = np.arange(len(kept))
         return block, block._factors(inputs, renumbered[columns], offsets)
@@ -55,29 +58,19 @@ class NGrams:
         return self._factors(inputs, self.index.find(keys), offsets)
 
     def _factors(self, inputs: Inputs, columns: Ints, offsets: Ints) -> Factors:
-        matrix = count_matrix(columns, offsets, len(self.index))
-        rarity = self.rarity.take(matrix.indices)
-        lengths = lengths_of(matrix.indptr)
-        squares = np.add.reduceat(np.concatenate([rarity * rarity, _ZERO]), matrix.indptr[:-1]) * (lengths > 0)
-        matrix.data = rarity * self.boost.take(matrix.indices)
+        rows = SparseRows.counting(columns, offsets, len(self.index))
+        idf = self.idf.take(rows.columns)
+        squares, rows.values = row_sums(idf * idf, rows.offsets), idf * self.boost.take(rows.columns)
         if not self.PER_TERM:
-            matrix.data *= self._scales(squares).repeat(lengths)
-            return [matrix]
+            rows.values *= self._scales(squares).repeat(lengths_of(rows.offsets))
+            return [rows]
         # An n-gram that two terms of a post share counts as two in its length, which lets terms be worked out alone.
         present = inputs.present
         scales = self._scales(present @ squares).repeat(lengths_of(present.indptr))
-        return [rows_matrix(scales, present.indices, present.indptr, len(squares)), matrix]
+        return [SparseRows(scales, present.indices, present.indptr, len(squares)), rows]
 
     def _scales(self, squares: Floats) -> Floats:
         return self.LENGTH / np.sqrt(np.maximum(squares, self.LEAST_SQUARES), dtype=np.float32)
-
-    def state(self) -> State:
-        weights = np.stack([self.rarity, self.boost]).astype(np.float16)
-        return State({}, {"keys": self.index.keys, "weights": weights})
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(Index(state.arrays["keys"]), *state.arrays["weights"].astype(np.float32))
 
 
 def _boost(by_class: Floats) -> Floats:
@@ -127,10 +120,8 @@ class Characters(NGrams):
         points, offsets = terms.spelled
         if len(long := (terms.lengths > _LONGEST_TERM).nonzero()[0]):
             tails = [np.arange(offsets[i] + 1 + _LONGEST_TERM, offsets[i + 1] - 1) for i in long.tolist()]
-            points, offsets = (
-                np.delete(points, np.concatenate(tails)),
-                offsets_of(terms.lengths.clip(0, _LONGEST_TERM) + 2),
-            )
+            points = np.delete(points, np.concatenate(tails))
+            offsets = offsets_of(terms.lengths.clip(0, _LONGEST_TERM) + 2)
         return Grams(grams.all_runs(grams.letter_keys(points), offsets, 4).ravel(), 4 * offsets)
 
 

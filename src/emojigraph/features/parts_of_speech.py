@@ -7,7 +7,7 @@ import numpy as np
 from emojigraph.errors import require
 from emojigraph.features.ngrams import NGrams
 from emojigraph.text.grams import Grams
-from emojigraph.text.meanings import is_chinese
+from emojigraph.text.scripts import is_chinese
 from emojigraph.text.terms import Terms, hash_of
 from emojigraph.text.tokens import Kind
 

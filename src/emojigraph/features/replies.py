@@ -1,43 +1,27 @@
 """Blocks that read only the reply, so that a word can mean one thing in a post and another in its answer."""
 
-from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any
 
-from emojigraph.arrays import Floats
-from emojigraph.features.block import Block, Factors, Inputs
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.features.block import Factors
 from emojigraph.features.emoji_head import EmojiHead
 from emojigraph.features.ngrams import Words
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
+from emojigraph.numeric import Floats
 
 
-@dataclass(frozen=True, eq=False)
 class _OnReplies:
-    inner: Block
-
-    INNER: ClassVar[type[Block]]
-
     @classmethod
-    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        assert inputs.replies is not None
-        inner, factors = cls.INNER.fit(inputs.replies, targets, vectors)
-        return cls(inner), factors
+    def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Any, Factors]:
+        return super().fit(inputs.replies, targets, vectors)  # type: ignore[misc]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        assert inputs.replies is not None
-        return self.inner.transform(inputs.replies, vectors)
-
-    def state(self) -> State:
-        return self.inner.state()
-
-    @classmethod
-    def restore(cls, state: State) -> Self:
-        return cls(cls.INNER.restore(state))
+        return super().transform(inputs.replies, vectors)  # type: ignore[misc]
 
 
-class ReplyWords(_OnReplies):
-    INNER = Words
+class ReplyWords(_OnReplies, Words):
+    pass
 
 
-class ReplyHead(_OnReplies):
-    INNER = EmojiHead
+class ReplyHead(_OnReplies, EmojiHead):
+    pass

@@ -2,8 +2,10 @@
 
 import numpy as np
 
-from emojigraph.arrays import Floats, count_matrix
-from emojigraph.features.block import Inputs, Measures
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.features.block import Measures
+from emojigraph.numeric import Floats
+from emojigraph.numeric.sparse_rows import SparseRows
 from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, hashes_of
 from emojigraph.text.tokens import Kind
 
@@ -21,5 +23,5 @@ class Style(Measures):
         by_term = np.column_stack(
             [(terms.kinds == _KINDS[:, None]).T, terms.is_emoji, signs, terms.lengths.astype(np.float32)]
         )
-        marks = count_matrix(terms.marks.astype(np.int32), terms.offsets, len(_MARKS))
+        marks = SparseRows.counting(terms.marks.astype(np.int32), terms.offsets, len(_MARKS))
         return np.log1p(np.hstack([terms.counts @ by_term, marks @ _MARKS]))

@@ -1,1 +1,1 @@
-"""Targets, splits, learners and metrics, and the `Model` that they make."""
+"""All that predicting needs. Start at `Model.predict`."""

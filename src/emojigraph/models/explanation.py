@@ -1,21 +1,24 @@
 """What each token of a post added to its prediction, for any kind of model."""
 
 from collections.abc import Callable
-from dataclasses import replace
-from typing import Any, NamedTuple
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
-import polars as pl
 
-from emojigraph.arrays import Floats
+from emojigraph.errors import InputError
+from emojigraph.models.predictions import Prediction
+from emojigraph.models.suggestions import emojis_to_add
+from emojigraph.numeric import Floats
 from emojigraph.tables.table import READING_ORDER, Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Token
 
-_ORDERS = 8  # pairs of them, at most
+if TYPE_CHECKING:
+    from emojigraph.models.model import Model
 
-Scoring = Callable[[Table], Floats]
+_BUDGET = 4_000_000  # characters that one explanation may score; a transformer gets far fewer
+_ORDERS = 8  # pairs of them, at most
 
 
 class Part(NamedTuple):
@@ -23,15 +26,33 @@ class Part(NamedTuple):
     tokens: list[Token]
 
 
-def variations(post: Table, texts: dict[str, list[str]]) -> Table:
-    """One row many times, with other texts in some roles."""
-    table = post.take(np.zeros(len(next(iter(texts.values()))), int))
-    return replace(
-        table, parsed=table.parsed.with_columns(pl.Series(role, cells, pl.String) for role, cells in texts.items())
-    )
+def explain(model: "Model", post: Table, label: str | None) -> Prediction:
+    if len(post) != 1:
+        raise InputError(f"explain takes one post, not {len(post):,}.")
+    result, lexicon = model.predict(post)[0], model.embeddings.lexicon
+    advice: dict[str, Any] = {"emojis_to_add": []} if model.target.task == "popularity" else {}
+    if result.label is None:
+        return Prediction(
+            result, explained=None, score=0.0, base=0.0, contributions=[], without_emojis=result, **advice
+        )
+    if (label := result.label if label is None else label) not in model.classes:
+        raise InputError(f'The model has no class "{label}". Choose from: {", ".join(model.classes[:50])}.')
+    contrast = np.where(np.array(model.classes) == label, 1, -1 / (len(model.classes) - 1))
+
+    def score(posts: Table) -> Floats:
+        return model.scored(posts).logits @ contrast
+
+    base, parts = _contributions(post, lexicon, score, _BUDGET // (200 if model.predictor.IS_HEAVY else 1))
+    plain = {role: [tokenizer_for(lexicon)(post.parsed[role])[0].render("remove")] for role in post.parts}
+    if advice and "warning" not in result:
+        advice["emojis_to_add"] = emojis_to_add(model, post)
+    result.update(explained=label, score=float(score(post)[0]), base=base, contributions=parts)
+    return Prediction(result, without_emojis=model.predict(post.variations(plain))[0], **advice)
 
 
-def contributions(post: Table, lexicon: Lexicon, score: Scoring, budget: int) -> tuple[float, list[dict[str, Any]]]:
+def _contributions(
+    post: Table, lexicon: Lexicon, score: Callable[[Table], Floats], budget: int
+) -> tuple[float, list[dict[str, Any]]]:
     """The score of an empty post, and what each token adds to it. Together they are the post's own score.
 
     A token's part is its mean effect as the tokens are put back one by one, in several orders and their reverses: an
@@ -48,7 +69,7 @@ def contributions(post: Table, lexicon: Lexicon, score: Scoring, budget: int) ->
         role: [text for turn in turns for text in _growing(parts, role, turn.tolist(), row)]
         for role, row in tokens.items()
     }
-    scores = score(variations(post, texts)).reshape(len(turns), count + 1)
+    scores = score(post.variations(texts)).reshape(len(turns), count + 1)
     added = np.take_along_axis(np.diff(scores), np.array(turns, int), 1).mean(0)
     return float(scores[0, 0]), [
         {

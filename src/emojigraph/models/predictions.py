@@ -1,22 +1,20 @@
 """A model's scores for some posts, in each form that users get them."""
 
-import json
 from dataclasses import dataclass, replace
-from io import BytesIO
 from itertools import repeat
 from typing import Any
 
 import numpy as np
+import orjson
 import polars as pl
 
-from emojigraph.arrays import Flags, Floats, Ints
+from emojigraph.analysis import metrics
 from emojigraph.errors import InputError
-from emojigraph.models import metrics
-from emojigraph.models.predictor import softmax
-from emojigraph.models.targets import Target
+from emojigraph.models.target import Target
+from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.numeric.dense import softmax
 
-_encode = json.JSONEncoder(ensure_ascii=False).encode
-_FEW_ROWS = 100
+_FEW_ROWS = 100  # waking polars' encoder would take a tenth of a cold start's memory
 
 
 class Prediction(dict[str, Any]):
@@ -79,9 +77,8 @@ class Scored:
         return best, np.take_along_axis(probabilities, best, 1)
 
     def _empty(self) -> Prediction:
-        return Prediction(
-            label=None, probabilities={}, **({"categories": [], "scores": []} if self.target.ranked else {})
-        )
+        ranking: dict[str, list[Any]] = {"categories": [], "scores": []} if self.target.ranked else {}
+        return Prediction(label=None, probabilities={}, **ranking)
 
     def records(self, top: int) -> list[Prediction]:
         probabilities, classes = self.probabilities, self.target.classes
@@ -92,9 +89,8 @@ class Scored:
         ]
         if self.target.ranked:
             best, scores = self._ranking(probabilities, top)
-            for result, names, row in zip(
-                results, np.array(classes, object)[best].tolist(), scores.tolist(), strict=True
-            ):
+            ranked = np.array(classes, object)[best].tolist()
+            for result, names, row in zip(results, ranked, scores.tolist(), strict=True):
                 result.update(categories=names, scores=row)
         for i in self.no_verdict.nonzero()[0].tolist():
             results[i] = self._empty()
@@ -102,10 +98,27 @@ class Scored:
             results[i]["warning"] = warning
         return results
 
-    def _ranked_columns(self, probabilities: Floats, top: int, names: pl.Series) -> dict[str, pl.Series]:
+    def _ranked_columns(self, probabilities: Floats, top: int) -> dict[str, pl.Series]:
         best, scores = self._ranking(probabilities, top)
-        flat = {"categories": names.gather(best.ravel()), "scores": pl.Series(scores.ravel())}
+        flat = {"categories": pl.Series(self.target.classes).gather(best.ravel()), "scores": pl.Series(scores.ravel())}
         return {key: column.reshape((-1, best.shape[1])).arr.to_list() for key, column in flat.items()}
+
+    def json_lines(self, top: int, rows: pl.Series) -> bytes:
+        """`records` as JSON, each with its row's number. Polars encodes those that have the usual keys."""
+        unusual = sorted({*self.no_verdict.nonzero()[0].tolist(), *self.warnings, *range(min(len(rows), _FEW_ROWS))})
+        warnings = {i: self.warnings[row] for i, row in enumerate(unusual) if row in self.warnings}
+        records = replace(
+            self, scores=self.scores[unusual], no_verdict=self.no_verdict[unusual], warnings=warnings
+        ).records(top)
+        lines = [orjson.dumps({"row": rows[row], **record}) for row, record in zip(unusual, records, strict=True)]
+        if len(unusual) < len(rows):
+            probabilities, classes = self.probabilities, self.target.classes
+            columns = {"row": rows, "label": pl.Series(classes).gather(self.labels)}
+            columns["probabilities"] = pl.DataFrame(probabilities, classes, orient="row").to_struct()
+            columns |= self._ranked_columns(probabilities, top) if self.target.ranked else {}
+            encoded = pl.DataFrame(columns).to_struct().struct.json_encode()
+            lines = encoded.scatter(unusual, [line.decode() for line in lines]).cast(pl.Binary).to_list()
+        return b"\n".join([*lines, b""])
 
     def _warning_column(self) -> pl.Series:
         column = pl.repeat(None, len(self.scores), dtype=pl.String, eager=True).alias("warning")
@@ -116,29 +129,10 @@ class Scored:
         probabilities, classes = self.probabilities, pl.Series(self.target.classes)
         columns: dict[str, Any] = {"label": classes.gather(self.labels)}
         if self.target.ranked:
-            columns |= self._ranked_columns(probabilities, top, classes)
+            columns |= self._ranked_columns(probabilities, top)
         else:
             columns |= {f"probability_{name}": column for name, column in zip(classes, probabilities.T, strict=True)}
         frame = pl.DataFrame(columns)
         if self.no_verdict.any():
             frame = frame.select(pl.when(pl.Series(~self.no_verdict)).then(pl.all()))
         return frame.with_columns(self._warning_column()) if self.warnings or self.always_warns else frame
-
-    def json_lines(self, top: int, rows: pl.Series) -> bytes:
-        """`records` as JSON, each with its row's number. Each class is encoded once, and polars writes the rest."""
-        if len(rows) < _FEW_ROWS:  # waking polars' writer would take a tenth of a cold start's memory
-            numbered = ({"row": row} | result for row, result in zip(rows, self.records(top), strict=True))
-            return "".join(f"{_encode(result)}\n" for result in numbered).encode()
-        probabilities, names = self.probabilities, pl.Series(map(_encode, self.target.classes))
-        parts: list[str | pl.Series] = ['"label": ', names.gather(self.labels)]
-        for i, (name, column) in enumerate(zip(names, probabilities.T, strict=True)):
-            parts += [f", {name}: " if i else f', "probabilities": {{{name}: ', pl.Series(column)]
-        parts.append("}")
-        for key, lists in self._ranked_columns(probabilities, top, names).items() if self.target.ranked else ():
-            parts += [f', "{key}": [', lists.cast(pl.List(pl.String)).list.join(", "), "]"]
-        verdicts = pl.when(pl.Series(self.no_verdict)).then(pl.lit(_encode(self._empty())[1:-1]))
-        warnings = self._warning_column().replace({w: f', "warning": {_encode(w)}' for w in {*self.warnings.values()}})
-        line = [pl.lit('{"row": '), pl.lit(rows), pl.lit(", "), verdicts.otherwise(pl.concat_str(map(pl.lit, parts)))]
-        lines = pl.select(pl.concat_str(*line, pl.lit(warnings), pl.lit("}"), ignore_nulls=True))
-        lines.write_csv(buffer := BytesIO(), include_header=False, quote_style="never")
-        return buffer.getvalue()

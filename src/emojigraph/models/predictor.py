@@ -1,49 +1,50 @@
-"""A fitted linear predictor. It needs numpy and scipy alone."""
+"""What a predictor is, and the linear one, which needs numpy and scipy alone."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import reduce
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 import numpy as np
 
-from emojigraph.arrays import Floats, product
-from emojigraph.features.block import Block, Factors, Inputs
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.execution.parallel import side_by_side
+from emojigraph.features.block import Block, Factors
 from emojigraph.features.blocks import BLOCKS
-from emojigraph.parallel import side_by_side
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
+from emojigraph.numeric import Floats
+from emojigraph.numeric.dense import product
+from emojigraph.storage.state import State, restored
 
 _NO_BIAS = np.zeros(1, np.float32)
 _MANY_TERMS = 20_000
 _SLOWEST = ("characters", "emoji_head")  # they start first, so that the two threads end together
 
 
-def linear_scores(features: Iterable[Factors], weights: Iterable[Floats], bias: Floats) -> Floats:
-    parts = (
-        reduce(lambda right, left: product(left, right), reversed(f), w) for f, w in zip(features, weights, strict=True)
-    )
-    return sum(parts, bias)
+class Predictor(Protocol):
+    IS_HEAVY: ClassVar[bool]
+    """Whether it is slow, and fills every core by itself."""
 
-
-def softmax(scores: Floats) -> Floats:
-    powers = np.exp(scores - scores.max(1, keepdims=True), dtype=np.float64)
-    return powers / powers.sum(1, keepdims=True)
-
-
-class Scorer(Protocol):
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         """(posts, classes) logits."""
 
-    def state(self) -> State: ...
+    def state(self) -> State:
+        """Its `kind` is its name in `loading`."""
+
+
+def linear_scores(features: Iterable[Factors], weights: Iterable[Floats], bias: Floats) -> Floats:
+    pairs = zip(features, weights, strict=True)
+    return sum((reduce(lambda right, left: product(left, right), reversed(f), w) for f, w in pairs), bias)
 
 
 @dataclass(frozen=True, eq=False)
-class Predictor:
+class Linear:
     blocks: dict[str, Block]
     weights: dict[str, Floats]
     """For each block: (features, classes), exact in float16."""
     bias: Floats
+
+    IS_HEAVY: ClassVar[bool] = False
 
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
         def part(name: str) -> Floats:
@@ -54,13 +55,10 @@ class Predictor:
 
     def state(self) -> State:
         arrays = {f"weights.{name}": weights.astype(np.float16) for name, weights in self.weights.items()}
-        state = State({"blocks": list(self.blocks)}, arrays | {"bias": self.bias})
-        for name, block in self.blocks.items():
-            state = state.with_part(name, block.state())
-        return state
+        settings = {"kind": "linear", "blocks": list(self.blocks)}
+        return State(settings, arrays | {"bias": self.bias}).with_parts(**self.blocks)
 
     @classmethod
-    def restore(cls, state: State) -> "Predictor":
+    def restore(cls, state: State, vectors: Embeddings, device: str | None) -> "Linear":
         blocks = {name: BLOCKS[name].restore(state.part(name)) for name in state.settings["blocks"]}
-        weights = {name: state.arrays[f"weights.{name}"].astype(np.float32) for name in blocks}
-        return cls(blocks, weights, state.arrays["bias"])
+        return cls(blocks, restored(state, "weights", dict[str, Floats]), state.arrays["bias"])

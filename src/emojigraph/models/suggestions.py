@@ -1,30 +1,29 @@
 """Emojis that a draft could gain from: those that clearly go with popular posts, and that suit the draft."""
 
-from collections.abc import Callable
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from emojigraph.arrays import Floats
-from emojigraph.models.explanation import Scoring, variations
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import stand_ins
+
+if TYPE_CHECKING:
+    from emojigraph.models.model import Model
 
 _SUGGESTIONS = 5
 _NEUTRAL = 0.2  # a polarity nearer to zero than this shows no mood
 
 
-def suiting(draft: str, emojis: list[str], lexicon: Lexicon, ready: Callable[[str], Any]) -> list[str]:
-    """The emojis whose mood does not jar with the draft's, and that people add to such posts more than to others.
+def _suiting(draft: str, emojis: list[str], lexicon: Lexicon) -> list[str]:
+    """The emojis whose mood does not jar with the draft's, and that people add to such posts more than to others."""
+    from emojigraph.models.loading import ready_model
 
-    `ready` loads a ready model by its name.
-    """
-    own, *others = ready("sentiment").predict([draft, *emojis])
+    own, *others = ready_model("sentiment").predict([draft, *emojis])
     if "warning" in own:  # neither model can read it
         return emojis
     mood, *moods = (one.probabilities["positive"] - one.probabilities["negative"] for one in (own, *others))
-    usual = ready("emoji")
+    usual = ready_model("emoji")
     lifts: dict[str, float] = dict(
         zip(usual.classes, usual.probabilities([draft])[0] / usual.target.shares, strict=True)
     )
@@ -36,12 +35,11 @@ def suiting(draft: str, emojis: list[str], lexicon: Lexicon, ready: Callable[[st
     ]
 
 
-def emojis_to_add(
-    post: Table, emojis: list[str], probabilities: Scoring, bands: tuple[str, ...]
-) -> list[dict[str, Any]]:
+def emojis_to_add(model: "Model", post: Table) -> list[dict[str, Any]]:
     """The emojis whose addition most raises a draft's expected band."""
-    text = post.parsed["text"][0]
-    found: Floats = probabilities(variations(post, {"text": [text, *(f"{text} {emoji}" for emoji in emojis)]}))
+    text, bands, emojis = post.parsed["text"][0], model.classes, list(model.popular_emojis)
+    emojis = emojis and _suiting(post.texts[0], emojis, model.embeddings.lexicon)
+    found = model.probabilities(post.variations({"text": [text, *(f"{text} {emoji}" for emoji in emojis)]}))
     gains = (found[1:] - found[0]) @ np.arange(len(bands))
     return [
         {

@@ -3,12 +3,12 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import bdtr
 
-from emojigraph.arrays import Flags
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.storage.folder import State
-from emojigraph.text.grams import Index, is_han
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.numeric import Flags
+from emojigraph.storage.state import Saved
+from emojigraph.text.grams import Index
+from emojigraph.text.scripts import is_han
 from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
@@ -24,7 +24,7 @@ def _is_chinese(terms: Terms) -> Flags:
 
 
 @dataclass(frozen=True, eq=False)
-class Vocabulary:
+class Vocabulary(Saved):
     index: Index
     """The commonest words of the training posts."""
     coverage: float
@@ -44,20 +44,15 @@ class Vocabulary:
 
     def outside(self, terms: Terms, vectors: Embeddings) -> Flags:
         """The posts with far too few training words for their length, and those with no word that is known at all."""
+        from scipy.special import bdtr
+
         is_word = terms.kinds == Kind.WORD.value
         trained = is_word & (self.index.find(terms.hashes) < len(self.index))
         # The vectors carry what was learned over to other words, but hardly from one script to another.
         in_script = np.where(_is_chinese(terms), self.chinese, 1 - self.chinese) >= _LEAST_SCRIPT_SHARE
-        pretrained = is_word & in_script & (vectors.text.index.find(terms.hashes) < len(vectors.text.index))
+        pretrained = is_word & in_script & vectors.text.knows(terms.hashes)
         flags = np.column_stack([is_word, trained, trained | pretrained]).astype(np.float32)
         words, known, understood = (terms.counts @ flags).astype(int).T
         chance = bdtr(known, words, self.coverage)
         is_foreign = (words >= _TELLING_WORDS) & (known < _LEAST_COVERAGE * self.coverage * words)
         return (is_foreign & (chance < _BY_CHANCE)) | ((understood == 0) & (chance < _BY_CHANCE_IF_NONE))
-
-    def state(self) -> State:
-        return State({"coverage": self.coverage, "chinese": self.chinese}, {"keys": self.index.keys})
-
-    @classmethod
-    def restore(cls, state: State) -> "Vocabulary":
-        return cls(Index(state.arrays["keys"]), **state.settings)

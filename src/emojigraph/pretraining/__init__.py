@@ -1,1 +1,1 @@
-"""Pre-training on the graph, and the vectors that it gives. Only the training modules import torch."""
+"""The graph of posts, words and emojis, and pre-training on it."""

@@ -5,9 +5,10 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats, lengths_of
-from emojigraph.graph.build import Graph
-from emojigraph.graph.shapes import distinct, spans
+from emojigraph.numeric import Floats
+from emojigraph.numeric.ragged import lengths_of
+from emojigraph.pretraining.graph import Graph
+from emojigraph.pretraining.shapes import distinct, spans
 from emojigraph.pretraining.start import Start
 
 _MOST_PADDED = 4096  # rows of the table that a GPU reads for one post

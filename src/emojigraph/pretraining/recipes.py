@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import Any, Literal
 
 from emojigraph.errors import InputError
-from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES
+from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES
 
 OBJECTIVES = NODE_TYPES + EDGE_TYPES
 

@@ -8,16 +8,18 @@ from typing import Any
 import numpy as np
 import torch
 
-from emojigraph.arrays import Floats, Ints, unit
+from emojigraph.encoders.embeddings import Embeddings, as_embeddings, short_prints
+from emojigraph.encoders.ngram_table import NgramTable
+from emojigraph.encoders.quantized import Quantized
+from emojigraph.encoders.transformer import devices
 from emojigraph.errors import require
-from emojigraph.graph.build import Graph, build
-from emojigraph.pretraining import devices
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.dense import unit
 from emojigraph.pretraining.checkpoint import Checkpoint
-from emojigraph.pretraining.embeddings import Embeddings, as_embeddings, short_prints
+from emojigraph.pretraining.graph import Graph, build
 from emojigraph.pretraining.nodes import FixedNodes, LearnedNodes
 from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.start import Start, starting_vectors
-from emojigraph.pretraining.text_vectors import Quantized, TextVectors
 from emojigraph.pretraining.trainer import Trainer
 from emojigraph.progress import Progress, log
 from emojigraph.storage.scratch import stored
@@ -42,9 +44,7 @@ def pretrain(
     fingerprints, firsts = np.unique(terms.fingerprints(), return_index=True)
     terms = terms.take(firsts)
     graph = graph_for(terms, recipe)
-    sizes = {kind: len(nodes) for kind, nodes in graph.nodes.items()} | {
-        k: len(e.sources) for k, e in graph.edges.items()
-    }
+    sizes = {k: len(nodes) for k, nodes in graph.nodes.items()} | {k: len(e.sources) for k, e in graph.edges.items()}
     log.info("Graph: %s posts, %s words, %s emojis", *(f"{len(nodes):,}" for nodes in graph.nodes.values()))
 
     start = starting_vectors(terms, graph, recipe, earlier)
@@ -59,12 +59,10 @@ def pretrain(
     checkpoint = Checkpoint(destination, name.hexdigest())
     curves = _train(trainer, checkpoint)
     auc = trainer.link_auc()
-    log.info(
-        "Held-out link AUC: %s", ", ".join(f"{kind} {value:.3f}" for kind, value in auc.items()) or "too few links"
-    )
+    log.info("Held-out link AUC: %s", ", ".join(f"{kind} {area:.3f}" for kind, area in auc.items()) or "too few links")
 
     table = nodes.table[: len(start.grams)].cpu().numpy() if isinstance(nodes, LearnedNodes) else start.table
-    text = TextVectors(start.grams, Quantized.of(table))
+    text = NgramTable(start.grams, Quantized.of(table))
     record = {"recipe": asdict(recipe), "graph": sizes, "steps": trainer.done, "losses": curves, "link_auc": auc}
     record["emoji_posts"] = graph.post_counts[graph.emojis].tolist()
     embeddings = _collect(trainer, terms, graph, text, earlier, prints, record)
@@ -81,7 +79,7 @@ def _fixed_features(terms: Terms, graph: Graph, start: Start, recipe: Recipe, de
     features, emojis = start.nodes, graph.nodes["emoji"]
     if recipe.backbone:
         require("transformers")
-        from emojigraph.pretraining.backbone import Backbone
+        from emojigraph.encoders.transformer.backbone import Backbone
 
         texts = terms.without_emojis.joined() + [terms.names[i] for i in graph.words]
         texts += [description(terms.names[i], terms.lexicon) for i in graph.emojis]
@@ -121,7 +119,7 @@ def _collect(
     trainer: Trainer,
     terms: Terms,
     graph: Graph,
-    text: TextVectors,
+    text: NgramTable,
     earlier: Embeddings | None,
     prints: Ints,
     record: dict[str, Any],

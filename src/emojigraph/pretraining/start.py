@@ -7,12 +7,15 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from emojigraph.arrays import Floats, Ints, count_matrix, lengths_of, selected, unit
-from emojigraph.graph.build import Graph
-from emojigraph.parallel import on_threads
-from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.ngram_table import Bags, Sums, bags_of
+from emojigraph.execution.parallel import on_threads
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.dense import unit
+from emojigraph.numeric.ragged import lengths_of, selected
+from emojigraph.numeric.sparse_rows import SparseRows, count_matrix
+from emojigraph.pretraining.graph import Graph
 from emojigraph.pretraining.recipes import Recipe
-from emojigraph.pretraining.text_vectors import Bags, Sums, bags_of
 from emojigraph.storage.scratch import stored
 from emojigraph.text.grams import Grams, Index, word_parts
 from emojigraph.text.terms import Terms
@@ -21,7 +24,7 @@ _CONTEXT_WORDS = 4000
 _SAMPLE_TERMS = 12_000_000  # the table starts from this much of the corpus, whose posts are in no order
 
 
-class Texts:
+class NodeRows:
     """Each node as rows of the table, filled in a batch at a time. Room that is never filled takes no memory."""
 
     def __init__(self, room: int, graph: Graph) -> None:
@@ -44,7 +47,7 @@ class Start(NamedTuple):
     """A row for each key of the index."""
     nodes: Floats
     """A unit row for each node of the graph, and one of zeros."""
-    texts: Texts
+    texts: NodeRows
 
 
 def starting_vectors(terms: Terms, graph: Graph, recipe: Recipe, earlier: Embeddings | None) -> Start:
@@ -52,7 +55,7 @@ def starting_vectors(terms: Terms, graph: Graph, recipe: Recipe, earlier: Embedd
     sample = terms.part(slice(0, max(int(terms.offsets.searchsorted(_SAMPLE_TERMS)), 1)))
     index, table = _table(sample, by_term, graph, recipe, earlier)
     keys, own = lengths_of(by_term.offsets) + 1, graph.size - len(terms)
-    texts = Texts(sum(int(keys.take(part.ids).sum()) for _, part in terms.batches()) + own + 1, graph)
+    texts = NodeRows(sum(int(keys.take(part.ids).sum()) for _, part in terms.batches()) + own + 1, graph)
     batches = on_threads(partial(_read, by_term, index, table, graph), terms.batches())
     nodes = stored(_node_vectors(terms, graph, earlier, batches, texts))
     # A word or an emoji has a row of its own after the keys', and so has the empty slot.
@@ -84,7 +87,7 @@ def _read(by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tupl
     places, offsets = selected(rows < len(index), bags.offsets)
     word_of = (graph.node_of - posts).clip(-1)
     words = np.stack([word_of[bags.first[places]], word_of[bags.second[places]]], 1)
-    vectors = Sums((count_matrix(rows[places], offsets, len(index)), table)).dense()
+    vectors = Sums((SparseRows.counting(rows[places], offsets, len(index)), table)).dense()
     sums = np.zeros((graph.size - posts, table.shape[1]), np.float32)
     for edges in (graph.edges["post-word"], graph.edges["post-emoji"]):
         starts = edges.sources.searchsorted(np.arange(first, first + len(terms) + 1, dtype=np.int32))
@@ -93,7 +96,7 @@ def _read(by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tupl
 
 
 def _node_vectors(
-    terms: Terms, graph: Graph, earlier: Embeddings | None, batches: Iterable[_Batch], texts: Texts
+    terms: Terms, graph: Graph, earlier: Embeddings | None, batches: Iterable[_Batch], texts: NodeRows
 ) -> Iterator[Floats]:
     """Those of the posts, a batch at a time; then a word's or an emoji's, from its posts or from earlier vectors."""
     total: Any = 0
@@ -117,18 +120,17 @@ def _node_vectors(
 
 def _index(bags: Bags, recipe: Recipe, earlier: Embeddings | None) -> Index:
     """The earlier keys, and the corpus's most frequent others."""
-    kept = earlier.text.index.keys if earlier else np.zeros(0, np.uint32)
     keys, counts = np.unique(bags.keys, return_counts=True)
-    new = (keys != 0) & (counts >= 3) & ~np.isin(keys, kept)
+    new = (keys != 0) & (counts >= 3) & ~(earlier.text.knows(keys) if earlier else np.False_)
     # A pair must be twice as frequent as a word to earn a row: its words already say most of what it does.
     pairs = np.sort(bags.keys[bags.first != bags.second])
     worth = counts[new] / (1 + (pairs.searchsorted(keys[new], "right") > pairs.searchsorted(keys[new])))
     best = np.argsort(-worth, kind="stable")[: recipe.max_grams]
-    return Index(np.union1d(kept, keys[new][best]))
+    return earlier.text.extended_to(keys[new][best]) if earlier else Index(np.sort(keys[new][best]))
 
 
-def _rarity(posts: sparse.csr_array) -> Floats:
-    """How much each key weighs in a post's sum: near 1 for rare keys, and little for the commonest."""
+def _sif_weights(posts: sparse.csr_array) -> Floats:
+    """Smooth inverse frequency: near 1 for rare keys, and little for the commonest."""
     share = np.bincount(posts.indices, minlength=posts.shape[1]) / max(posts.shape[0], 1)
     return (0.05 / (0.05 + share)).astype(np.float32)
 
@@ -148,17 +150,14 @@ def _from_counts(posts: sparse.csr_array, terms: Terms, graph: Graph, recipe: Re
         left, strengths, _ = randomized_svd(counts.tocsr(), rank, n_iter=2, random_state=recipe.seed)
         factors = unit(left * np.sqrt(strengths))
         table[:, :rank] += factors - factors.mean(0)
-    return unit(table) * _rarity(posts)[:, None]
+    return unit(table) * _sif_weights(posts)[:, None]
 
 
 def _extended(posts: sparse.csr_array, index: Index, earlier: Embeddings) -> Floats:
     """The earlier table, in which each new key starts near the posts that hold it."""
-    rows = earlier.text.index.find(index.keys)
-    new = rows == len(earlier.text.index)
-    table = np.zeros((len(index), earlier.text.width), np.float32)
-    table[~new] = earlier.text.table.floats[rows[~new]]
-    vectors = Sums((posts, table)).dense()
+    table, new = earlier.text.vectors_of(index.keys), ~earlier.text.knows(index.keys)
+    vectors = Sums((SparseRows(posts.data, posts.indices, posts.indptr, len(index)), table)).dense()
     vectors -= vectors.mean(0)
-    weights = _rarity(posts) / (np.bincount(posts.indices, minlength=len(index)) + 10).astype(np.float32)
+    weights = _sif_weights(posts) / (np.bincount(posts.indices, minlength=len(index)) + 10).astype(np.float32)
     table[new] = posts[:, new].T @ vectors * weights[new, None]
     return table

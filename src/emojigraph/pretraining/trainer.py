@@ -9,16 +9,16 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats, Ints
-from emojigraph.graph.build import EDGE_TYPES, NODE_TYPES, Edges, Graph
-from emojigraph.graph.sampler import Sampler, Subgraphs
-from emojigraph.graph.shapes import distinct
-from emojigraph.pretraining import devices
+from emojigraph.encoders.transformer import devices
+from emojigraph.numeric import Floats, Ints
 from emojigraph.pretraining.checkpoint import moments_of, restore_moments
-from emojigraph.pretraining.encoder import Encoder
+from emojigraph.pretraining.gin import GIN
+from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES, Edges, Graph
 from emojigraph.pretraining.nodes import FixedNodes
 from emojigraph.pretraining.objectives import Queue, binary_link_loss, contrastive_loss, softmax_link_loss
 from emojigraph.pretraining.recipes import Recipe
+from emojigraph.pretraining.sampler import Sampler, Subgraphs
+from emojigraph.pretraining.shapes import distinct
 
 _HELD_OUT_SHARE, _HELD_OUT_MOST = 0.03, 2000
 _TELLING_LINKS = 5
@@ -69,7 +69,7 @@ class Trainer(nn.Module):
         inputs = nodes.features.shape[1]
         with torch.random.fork_rng([]):
             torch.manual_seed(recipe.seed)
-            self.encoder = Encoder(inputs, recipe.width)
+            self.encoder = GIN(inputs, recipe.width)
             width, dtype = recipe.width or inputs, devices.fast_dtype(device)
             self.queues = nn.ModuleDict({kind: Queue(recipe.queue, width, dtype) for kind in NODE_TYPES})
         self.key_encoder = copy.deepcopy(self.encoder).requires_grad_(False)
@@ -95,9 +95,8 @@ class Trainer(nn.Module):
             for kind in starts
         }
         losses |= {kind: self._link_loss(batch, next(vectors), next(vectors)) for kind, batch in links.items()}
-        torch.stack(
-            [loss * (recipe.node_weight if kind in starts else 1) for kind, loss in losses.items()]
-        ).sum().backward()
+        weighted = [loss * (recipe.node_weight if kind in starts else 1) for kind, loss in losses.items()]
+        torch.stack(weighted).sum().backward()
         self._update(starts, keys)
         return {kind: loss.detach() for kind, loss in losses.items()}
 
@@ -123,14 +122,13 @@ class Trainer(nn.Module):
         vectors = self._run(self.encoder, self.nodes(roots, torch.cat(words)), sample)
         return iter(vectors.split([len(group) for group in groups]))
 
-    def _run(self, encoder: Encoder, roots: Tensor, sample: Subgraphs) -> Tensor:
+    def _run(self, encoder: GIN, roots: Tensor, sample: Subgraphs) -> Tensor:
         with devices.autocast(self.device):
             return encoder(roots, sample, self.nodes.features)
 
-    def _around(self, encoder: Encoder, roots: Tensor) -> Tensor:
-        return self._run(
-            encoder, self.nodes.features[roots].float(), self.sampler.subgraphs(roots, self.recipe.fanouts)
-        )
+    def _around(self, encoder: GIN, roots: Tensor) -> Tensor:
+        subgraphs = self.sampler.subgraphs(roots, self.recipe.fanouts)
+        return self._run(encoder, self.nodes.features[roots].float(), subgraphs)
 
     @torch.no_grad()
     def _keys(self, starts: dict[str, Tensor]) -> dict[str, Tensor]:

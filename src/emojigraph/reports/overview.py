@@ -6,13 +6,13 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
-from emojigraph.arrays import Floats, Ints
 from emojigraph.errors import InputError
 from emojigraph.models.model import Model
+from emojigraph.numeric import Floats, Ints
 from emojigraph.progress import log
 from emojigraph.reports.pages import page
-from emojigraph.tables.names import has_word
-from emojigraph.tables.roles import holds
+from emojigraph.tables.roles.contents import holds, is_dated
+from emojigraph.tables.roles.names import has_word
 from emojigraph.tables.table import Table
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words
@@ -50,9 +50,8 @@ def _largest(rows: pl.DataFrame, most: int) -> list[dict[str, Any]]:
 def _uses(terms: Terms, wanted: Any, labels: pl.Series) -> pl.DataFrame:
     """A row for each post and each of its wanted terms."""
     posts, ids = terms.keep(wanted[terms.ids]).presence().nonzero()
-    return pl.DataFrame(
-        {"name": pl.Series(terms.names, dtype=pl.String).gather(ids), "label": labels.gather(posts), "post": posts}
-    )
+    names = pl.Series(terms.names, dtype=pl.String).gather(ids)
+    return pl.DataFrame({"name": names, "label": labels.gather(posts), "post": posts})
 
 
 def _company(present: sparse.csr_array, emoji: int, candidates: Ints, names: list[str]) -> list[str]:
@@ -78,13 +77,14 @@ def _likely(table: Table, role: str) -> list[str]:
     if role in table.roles and table.parsed[role].count():
         return []
     spare = [column for column in table.original if column.name not in table.roles.values()]
+    spare = [column for column in spare if role != "time" or has_word(column.name, role) or is_dated(column)]
     names = [column.name for column in spare if has_word(column.name, role, *["account"] * (role == "author"))]
-    by_values = (column for column in spare if holds(role, column) and (role == "time" or column.dtype == pl.String))
+    by_values = (column for column in spare if holds(role, column) and not column.dtype.is_numeric())
     return list(dict.fromkeys([*names, *(column.name for column in by_values)]))[:5]
 
 
 def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | None) -> str:
-    table = table.reading(sentiment.parts)
+    table = table.reading(sentiment.reader.parts)
     predicted = sentiment.predict_frame(table)
     with_text = predicted["label"].is_not_null()
     if not with_text.any():
@@ -92,7 +92,7 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | Non
     posts, predicted = table.take(with_text.arg_true()), predicted.filter(with_text)
     # A guess at a post in another language, or at a bare link, is no verdict.
     terms, authors = terms_of(posts.texts, lexicon), posts.authors
-    says_nothing = pl.Series(terms.counts @ (terms.kinds <= Kind.NUMBER) == 0)
+    says_nothing = pl.Series(terms.counts @ (terms.kinds <= Kind.NUMBER).astype(np.float32) == 0)
     labels = predicted["label"].set(predicted["warning"].is_not_null() | says_nothing, None)
     # A post pasted a hundred times would make its words any emoji's company.
     present = terms.take(np.unique(terms.fingerprints(), return_index=True)[1]).presence()

@@ -15,9 +15,8 @@ _PAGES = Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
-_PAGES.filters.update(
-    count="{:,}".format, number="{:,.10g}".format, points=lambda share: f"{100 * share:+z.1f}", curve=plots.curve
-)
+_PAGES.filters.update(count="{:,}".format, number="{:,.10g}".format, curve=plots.curve)
+_PAGES.filters.update(points=lambda share: f"{100 * share:+z.1f}")
 _PAGES.tests["picture"] = plots.is_picture
 _PAGES.globals.update(map_size=plots.MAP_SIZE, curve_size=plots.CURVE_SIZE)
 

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Floats
+from emojigraph.numeric import Floats
 
 MAP_SIZE = (860, 560)
 CURVE_SIZE = (240, 90)

@@ -5,11 +5,11 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from emojigraph.models.dataset import Dataset
 from emojigraph.reports import plots
 from emojigraph.reports.pages import page
 from emojigraph.studies.study import Outcome
 from emojigraph.tables.table import Table
+from emojigraph.training.dataset import Dataset
 
 _CURVES_SIZE = (520, 300)
 
@@ -42,6 +42,5 @@ def render(name: str, outcome: Outcome, table: Table, data: Dataset) -> str:
         )
         for title, vectors in outcome.vectors.items()
     }
-    return page(
-        "study.html", table, name=name, data=data, sections=sections, maps=maps, first=outcome.table.row(0, named=True)
-    )
+    first = outcome.table.row(0, named=True)
+    return page("study.html", table, name=name, data=data, sections=sections, maps=maps, first=first)

@@ -2,12 +2,12 @@
 
 import numpy as np
 
-from emojigraph.models.findings import Findings
 from emojigraph.models.model import Model
 from emojigraph.progress import log
 from emojigraph.reports import plots
 from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
+from emojigraph.training.findings import Findings
 
 _MAP_EMOJIS = 120
 
@@ -44,7 +44,7 @@ def emoji_verdict(findings: Findings) -> str:
     return f"Emojis {'raised' if gain.value > 0 else 'lowered'} the score by {abs(gain.value):.3f} ({interval})."
 
 
-def tell(findings: Findings) -> None:
+def log_findings(findings: Findings) -> None:
     """Log the report's headlines."""
     for note in findings.notes:
         log.warning("%s", note)
@@ -57,13 +57,14 @@ def tell(findings: Findings) -> None:
 
 def render(model: Model, findings: Findings, table: Table) -> str:
     data, vectors = findings.data, model.embeddings
-    emojis = data.inputs.terms.take(data.own).emojis
+    emojis = data.inputs.terms.take(data.final).emojis
     counts = emojis.post_counts()
     common = emojis.commonest_emojis(_MAP_EMOJIS) or list(model.classes if model.target.task == "emoji" else ())
     return page(
         "training.html",
         table,
         model=model,
+        backbone=model.settings["backbone"],
         findings=findings,
         data=data,
         chance_verdict=chance_verdict(findings),

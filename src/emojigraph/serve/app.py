@@ -8,51 +8,45 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
+import orjson
 import polars as pl
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 
-from emojigraph import api
+from emojigraph.analysis.evaluation import TOP
+from emojigraph.api import reading
 from emojigraph.errors import InputError, TooLarge, out_of_memory
-from emojigraph.models.evaluation import TOP
 from emojigraph.models.model import Model
 from emojigraph.serve import bodies, uploads
 from emojigraph.serve.batching import Batcher
 from emojigraph.serve.guard import MAX_BYTES, Guard
 from emojigraph.storage.folder import SHIPPED
-from emojigraph.tables import results
-from emojigraph.tables.inputs import as_posts
-from emojigraph.tables.roles import ReadOptions, roles_in
+from emojigraph.tables import writers
+from emojigraph.tables.reading import as_posts
+from emojigraph.tables.roles.options import ReadOptions, roles_in
 from emojigraph.tables.table import Table
 from emojigraph.text import catalogue
-from emojigraph.text.scanner import as_series, batches_of
+from emojigraph.text.batches import as_series, batches_of
 
 _STATIC = Path(__file__).parent / "static"
 _JSON = "application/json"
 _OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
-_CHUNK = 200  # predictions; encoding more at once would keep other threads waiting
 _BATCH_BYTES = 500_000  # of text; the work on it can take a hundred times as much
 _TOKEN_BYTES = 100_000  # of text; its tokens can take sixty times as much as JSON
 
 
-def _listed(name: str, parts: Iterable[str]) -> Iterator[str]:
-    """A JSON object that holds one list, in pieces. Each part has some of the items."""
-    yield f'{{"{name}": ['
-    for number, part in enumerate(filter(None, parts)):
-        yield f", {part}" if number else part
-    yield "]}"
+def _listed(name: str, chunks: Iterable[bytes], is_small: bool) -> Response:
+    """An object that holds one list, from JSON lists of its items. A large one is sent as they come."""
 
+    def pieces() -> Iterator[bytes]:
+        start, end = orjson.dumps({name: [0]}).split(b"0")
+        yield start
+        yield from (b"," * bool(i) + chunk[1:-1] for i, chunk in enumerate(chunks))
+        yield end
 
-def _answer(pieces: Iterable[str], is_small: bool) -> Response:
-    if is_small:
-        return Response("".join(pieces), media_type=_JSON)
-    return StreamingResponse(pieces, media_type=_JSON)
-
-
-def _encoded(predictions: list[Any]) -> Iterator[str]:
-    return (json.dumps(predictions[start : start + _CHUNK])[1:-1] for start in range(0, len(predictions), _CHUNK))
+    return Response(b"".join(pieces()), media_type=_JSON) if is_small else StreamingResponse(pieces(), media_type=_JSON)
 
 
 def _batches(model: Model, table: Table) -> Iterable[Table]:
@@ -71,9 +65,7 @@ async def _refused(request: Request, error: Exception) -> Response:
         )
     if place := ".".join(map(str, first["loc"][1:3])):
         return JSONResponse({"detail": f"{place[:100].encode(errors='replace').decode()}: {first['msg']}."}, 422)
-    return JSONResponse(
-        {"detail": "Send a JSON object, with the header Content-Type: application/json. See /docs."}, 422
-    )
+    return JSONResponse({"detail": "Send a JSON object, with Content-Type: application/json. See /docs."}, 422)
 
 
 async def _failed(request: Request, error: Exception) -> Response:
@@ -115,22 +107,22 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     async def predict(name: str, body: bodies.Predict) -> Response:
         """Each text's label and probabilities, or its ranking."""
         model = named(name)
-        model.check_fields(body.columns)
+        model.reader.check_fields(body.columns)
         if body.top == TOP and not body.columns and Batcher.takes(body.texts):
-            return _answer(_listed("predictions", _encoded(await batchers[name].predict(body.texts))), is_small=True)
+            return Response(orjson.dumps({"predictions": await batchers[name].predict(body.texts)}), media_type=_JSON)
 
         def predicted() -> Response:
-            batches = _batches(model, as_posts(body.posts(), model.reading))
+            batches = _batches(model, as_posts(body.posts(), model.reader.options))
             # All are made before any is sent, so that a late mistake is still a refusal.
-            parts = [part for batch in batches for part in _encoded(model.predict(batch, body.top))]
-            return _answer(_listed("predictions", parts), sum(map(len, parts)) < MAX_BYTES)
+            parts = [orjson.dumps(model.predict(batch, body.top)) for batch in batches]
+            return _listed("predictions", parts, sum(map(len, parts)) < MAX_BYTES)
 
         return await asyncio.to_thread(predicted)
 
     @app.post("/v1/models/{name}/explain")
     def explain(name: str, body: bodies.Explain) -> Response:
         """What each word and emoji added to a prediction, and the prediction without the emojis."""
-        named(name).check_fields(body.columns)
+        named(name).reader.check_fields(body.columns)
         return JSONResponse(named(name).explain(body.post(), body.label))
 
     @app.post("/v1/models/{name}/similar")
@@ -142,9 +134,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     async def file(
         name: str,
         request: Request,
-        filename: Annotated[
-            str, Query(max_length=255, description="Only its ending is read, as a hint.")
-        ] = "export.csv",
+        filename: Annotated[str, Query(max_length=255, description="Its ending is read as a hint.")] = "export.csv",
         to: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
         text: Annotated[str | None, Query(description="The column that holds the posts.")] = None,
         column: Annotated[list[str] | None, Query(description="ROLE=NAME, as in the command. Repeatable.")] = None,
@@ -160,23 +150,22 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         model, data = named(name), await request.body()
 
         def predicted() -> Response:
-            table = uploads.read(
-                data, filename, ReadOptions.of(text, roles_in(column or []), None, timezone).over(model.reading)
-            )
+            options = ReadOptions.of(text, roles_in(column or []), None, timezone).over(model.reader.options)
+            table = uploads.read(data, filename, options)
             found = pl.concat(map(model.predict_frame, _batches(model, table)), how="diagonal_relaxed")
-            frame = results.with_predictions(table.original, found, f".{to}")
+            frame = writers.with_predictions(table.original, found, f".{to}")
             headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
             headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])
-            return Response(results.to_bytes(frame, f".{to}"), headers=headers, media_type="application/octet-stream")
+            return Response(writers.to_bytes(frame, f".{to}"), headers=headers, media_type="application/octet-stream")
 
         return await asyncio.to_thread(predicted)
 
     @app.post("/v1/tokenize")
-    def tokenize(body: bodies.Texts) -> Response:
+    def tokenize(body: bodies.TextsBody) -> Response:
         """Each text's tokens, emojis and hashtags."""
         texts = as_series(body.texts)
-        parts = (", ".join(api.tokenize(texts[rows]).json_lines({})) for rows in batches_of(texts, _TOKEN_BYTES))
-        return _answer(_listed("posts", parts), sum(map(len, body.texts)) < _TOKEN_BYTES)
+        parts = (orjson.dumps([*reading.tokenize(texts[rows]).records()]) for rows in batches_of(texts, _TOKEN_BYTES))
+        return _listed("posts", parts, sum(map(len, body.texts)) < _TOKEN_BYTES)
 
     @app.get("/v1/models")
     async def listed() -> Response:
@@ -186,7 +175,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
                 "name": name,
                 "task": model.target.task,
                 "classes": model.classes,
-                "columns": model.settings["columns"],
+                "columns": list(model.reader.columns),
                 "card": model.card,
             }
             for name, model in models.items()

@@ -5,11 +5,11 @@ from typing import Annotated, Any
 from fastapi import HTTPException
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator, model_validator
 
+from emojigraph.analysis.evaluation import TOP
 from emojigraph.errors import InputError
-from emojigraph.models.evaluation import TOP
 from emojigraph.serve.guard import MAX_POSTS
-from emojigraph.tables.inputs import Source
-from emojigraph.text.scanner import MAX_CHARACTERS, mend
+from emojigraph.tables.reading import Source
+from emojigraph.text.batches import MAX_CHARACTERS, mend
 
 _MAX_FIELDS = 1000
 
@@ -45,7 +45,7 @@ class _Body(BaseModel):
         return body
 
 
-class Texts(_Body):
+class TextsBody(_Body):
     texts: list[Text] = Field(examples=[["this printer 🤬"]])
 
     @field_validator("texts", mode="before")
@@ -55,7 +55,7 @@ class Texts(_Body):
         return texts
 
 
-class Predict(Texts):
+class Predict(TextsBody):
     top: int = Field(TOP, ge=1, description="How many categories a ranking shows.")
     columns: dict[Text, Annotated[list[Cell], Field(fail_fast=True)]] = Field(
         {}, description="A title, a reply or a --with column, for each text."
@@ -86,7 +86,7 @@ class Similar(_Body):
     top: int = Field(10, ge=1, le=1000, description="How many emojis, and how many words.")
 
 
-class Prediction(BaseModel):
+class PredictionBody(BaseModel):
     label: str | None = Field(description="Null for a post with no text, whose other results are empty.")
     probabilities: dict[str, float]
     categories: list[str] | None = Field(None, description="Only in a ranking: the best first.")
@@ -97,4 +97,4 @@ class Prediction(BaseModel):
 
 
 class Predictions(BaseModel):
-    predictions: list[Prediction]
+    predictions: list[PredictionBody]

@@ -7,9 +7,8 @@ from contextlib import suppress
 import uvicorn
 
 from emojigraph.errors import InputError
-from emojigraph.models.loading import load_model
+from emojigraph.models.loading import cards, load_model
 from emojigraph.models.model import Model
-from emojigraph.models.ready import cards
 from emojigraph.progress import log
 from emojigraph.serve.app import create_app
 from emojigraph.storage.folder import SHIPPED, locate
@@ -33,9 +32,7 @@ def run(names: list[str], host: str, port: int, device: str | None) -> None:
     try:
         listener = socket.create_server((host, port), family=socket.AF_INET6 if ":" in host else socket.AF_INET)
     except OSError as error:
-        raise InputError(
-            f"Cannot listen on {host}, port {port}: {error.strerror}. Try another --port or --host."
-        ) from None
+        raise InputError(f"Cannot listen on {host}, port {port}: {error.strerror}. Change --port or --host.") from None
     listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
     address, port = listener.getsockname()[:2]
     local = ipaddress.ip_address(address).is_loopback

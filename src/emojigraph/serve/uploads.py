@@ -12,10 +12,10 @@ from emojigraph.errors import TooLarge
 from emojigraph.serve.bodies import check_count
 from emojigraph.serve.footer import footer_of
 from emojigraph.serve.guard import MAX_BYTES
-from emojigraph.tables import decoding, formats, workbooks
+from emojigraph.tables.formats import decoding, detection, workbooks
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.parsing import from_sheet
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.tables.sheet import Sheet
 from emojigraph.tables.table import Table
 
@@ -29,7 +29,7 @@ def read(data: bytes, name: str, options: ReadOptions) -> Table:
         if size > MAX_BYTES:
             raise TooLarge(f"{name} unpacks to over a request's {MAX_BYTES // 10**6} MB. Split it, or use the command.")
     notes, sheets = Notes(), []
-    for sheet in formats.sheets_of(BufferedReader(BytesIO(data)), name, None, notes, _BLOCK):
+    for sheet in detection.sheets_of(BufferedReader(BytesIO(data)), name, None, notes, _BLOCK):
         sheets.append(sheet)
         check_count(sum(part.frame.height for part in sheets))
     return from_sheet(Sheet.whole(sheets), name, options, notes)
@@ -37,14 +37,14 @@ def read(data: bytes, name: str, options: ReadOptions) -> Table:
 
 def _sizes(data: bytes, name: str) -> Iterator[int]:
     """Measures of the file, each taken only if those before were small. The readers tell of a damaged one."""
-    if data.startswith(formats.GZIP):
+    if data.startswith(detection.GZIP):
         with suppress(*decoding.BAD_GZIP), gzip.open(BytesIO(data)) as file:
             yield len(data := file.read(MAX_BYTES + 1))
     if data.startswith(b"PK"):
         with suppress(*workbooks.BAD_ZIP):
             yield from workbooks.unpacked_sizes(data, name)
-    elif formats.is_parquet(data, name):
-        with formats.reading_parquet(name):
+    elif detection.is_parquet(data, name):
+        with detection.reading_parquet(name):
             yield from _parquet_sizes(data, name)
 
 

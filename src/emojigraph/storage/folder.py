@@ -6,53 +6,29 @@ import re
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field
 from difflib import get_close_matches
+from functools import reduce
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 import safetensors.numpy
-from numpy.typing import NDArray
 
 from emojigraph.errors import InputError
 from emojigraph.progress import log
+from emojigraph.storage import format1
 from emojigraph.storage.files import PathLike, digest, flush, keep_access, nearby, sibling, writing
+from emojigraph.storage.state import State
 
 FORMAT = 2
+_UPGRADES = {1: format1.upgrade}
+"""Each takes a state of that format to the next."""
 MANIFEST = "manifest.json"
 _LOCK = ".emojigraph.lock"
 _WEIGHTS = re.compile(r"weights-[0-9a-f]{16}\.safetensors")
 _PASSING = re.compile(rf"{re.escape(_LOCK)}|\.saving\.\w+\.part|{_WEIGHTS.pattern}")  # what a killed save may leave
 _KIND = re.compile(rb'"kind": *"(model|vectors)"')
 SHIPPED = Path(__file__).parent.parent / "shipped"
-
-Arrays = dict[str, NDArray[Any]]
-
-
-@dataclass(frozen=True)
-class State:
-    """What an object saves: settings that JSON can hold, and arrays."""
-
-    settings: dict[str, Any]
-    arrays: Arrays = field(default_factory=dict)
-
-    def with_part(self, name: str, part: "State") -> "State":
-        arrays = {f"{name}.{key}": array for key, array in part.arrays.items()}
-        return State(self.settings | {name: part.settings}, self.arrays | arrays)
-
-    def part(self, name: str) -> "State":
-        prefix = f"{name}."
-        arrays = {key.removeprefix(prefix): array for key, array in self.arrays.items() if key.startswith(prefix)}
-        return State(self.settings[name], arrays)
-
-
-def pack_strings(strings: list[str]) -> NDArray[np.uint8]:
-    return np.frombuffer(json.dumps(strings, ensure_ascii=False, separators=(",", ":")).encode(), np.uint8)
-
-
-def unpack_strings(packed: NDArray[np.uint8]) -> list[str]:
-    return json.loads(packed.tobytes())
 
 
 def _manifest(folder: Path) -> dict[str, Any] | None:
@@ -168,13 +144,11 @@ def locate(name: PathLike) -> Path:
 
 
 def load(name: PathLike) -> State:
-    """Read a folder, whole and as it was written."""
+    """Read a folder, whole and as it was written, in the terms of the latest format."""
     folder = locate(name)
     manifest = _manifest(folder)
     if manifest is None:
-        raise InputError(
-            f"{name} has no readable {MANIFEST} of emojigraph. Give a folder written by train or pretrain."
-        )
+        raise InputError(f"{name} has no readable {MANIFEST} of emojigraph. Give a folder from train or pretrain.")
     if isinstance(found := manifest["emojigraph_format"], int) and found > FORMAT:
         raise InputError(f"{name} has format {found}, and this release reads up to {FORMAT}. Upgrade emojigraph.")
     if manifest.get("checksum") != _seal(manifest):
@@ -182,7 +156,8 @@ def load(name: PathLike) -> State:
     path = folder / manifest["weights"]
     with suppress(FileNotFoundError):
         if digest(path)[:16] in path.name:
-            return State(manifest, safetensors.numpy.load_file(path))
+            state = State(manifest, safetensors.numpy.load_file(path))
+            return reduce(lambda older, version: _UPGRADES[version](older), range(found, FORMAT), state)
     if _manifest(folder) != manifest:  # it was saved over while we read
         return load(name)
     raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")

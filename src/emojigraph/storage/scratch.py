@@ -5,7 +5,7 @@ from tempfile import TemporaryFile
 
 import numpy as np
 
-from emojigraph.arrays import Floats
+from emojigraph.numeric import Floats
 
 _IN_MEMORY = 250_000_000  # bytes
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 import numpy as np
 
-from emojigraph.arrays import Floats
+from emojigraph.numeric import Floats
 from emojigraph.storage.files import cache_folder
 
 _CHUNK = 4000  # texts; an interrupt loses no more

@@ -9,11 +9,14 @@ import torch
 from sklearn.utils.extmath import randomized_svd
 from torch.nn import functional as F
 
-from emojigraph.arrays import Floats, number, unit
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.quantized import Quantized
 from emojigraph.errors import InputError
-from emojigraph.pretraining.embeddings import Embeddings
-from emojigraph.pretraining.text_vectors import Quantized
-from emojigraph.text.meanings import counted_as, description, in_words, is_chinese
+from emojigraph.numeric import Floats
+from emojigraph.numeric.dense import unit
+from emojigraph.numeric.ragged import number
+from emojigraph.text.meanings import counted_as, description, in_words
+from emojigraph.text.scripts import is_chinese
 from emojigraph.text.terms import Terms
 
 _WIDTH = 160

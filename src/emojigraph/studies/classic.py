@@ -14,12 +14,13 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.tree import DecisionTreeClassifier
 
-from emojigraph.arrays import Floats, Ints, unit
-from emojigraph.models.dataset import Dataset
-from emojigraph.pretraining.word_vectors import WordVectors
+from emojigraph.encoders.word_vectors import WordVectors
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.dense import unit
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms
+from emojigraph.training.dataset import Dataset
 
 CLASSIFIERS: dict[str, Callable[[int], Any]] = {
     "k-NN": lambda seed: KNeighborsClassifier(),

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from emojigraph.arrays import Floats
+from emojigraph.analysis.evaluation import TOP, Answers
 from emojigraph.errors import InputError
-from emojigraph.models.evaluation import TOP, Answers
+from emojigraph.numeric import Floats
 
 _LABEL_METRICS = ("weighted_f1", "macro_f1", "accuracy")
 

@@ -8,22 +8,24 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from emojigraph.arrays import Floats, Ints
-from emojigraph.features.block import Inputs
+from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.encoders.transformer import devices
+from emojigraph.encoders.transformer.backbone import Backbone
 from emojigraph.features.blocks import preset_blocks
-from emojigraph.models.accurate.learner import AccurateLearner
-from emojigraph.models.dataset import Dataset
-from emojigraph.models.fitting import Choice, Examples, choose, fit
-from emojigraph.models.settings import BUILT_IN, Settings
-from emojigraph.pretraining import devices
-from emojigraph.pretraining.backbone import Backbone
-from emojigraph.pretraining.embeddings import Embeddings
+from emojigraph.numeric import Floats, Ints
 from emojigraph.pretraining.run import pretrain
 from emojigraph.studies.baselines import Corpus, with_baseline
 from emojigraph.studies.classic import classify, post_vectors
 from emojigraph.studies.variants import Options, Variant
 from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms
+from emojigraph.training.accurate.learner import AccurateLearner
+from emojigraph.training.dataset import Dataset
+from emojigraph.training.examples import Examples
+from emojigraph.training.fitting import Choice, choose
+from emojigraph.training.learner import LinearLearner
+from emojigraph.training.settings import BUILT_IN, Settings
 
 Result = TypeVar("Result")
 
@@ -53,12 +55,14 @@ class Run:
         if variant.stage:
             key = (data, variant.backbone, variant.ranker, labels)
             return self._once(key, partial(self._stages, data, variant, examples, held))[variant.stage]
-        examples, held = (
-            replace(examples, inputs=self._shown(data, variant, rows)),
-            self._shown(data, variant, data.held),
-        )
+        examples = replace(examples, inputs=self._shown(data, variant, rows))
+        held = self._shown(data, variant, data.held)
         choice = self._choice(data, variant, examples, variant.tuned_as or variant.blocks)
-        return fit(examples, vectors, self._blocks(variant.blocks), choice).scores(held, vectors)
+        return (
+            LinearLearner(vectors, self._blocks(variant.blocks), choice=choice)
+            .fit(examples)
+            .predictor.scores(held, vectors)
+        )
 
     def _blocks(self, blocks: tuple[str, ...]) -> tuple[str, ...]:
         return blocks if "backbone_head" in blocks else replace(self._settings, blocks=blocks).all_blocks
@@ -111,8 +115,8 @@ class Run:
         settings = replace(settings, frozen=self._options.frozen, ranker=variant.ranker, tune=tune)
         choice = Choice() if variant.ranker else self._choice(data, variant, examples, blocks)
         learner = AccurateLearner(settings, vectors, choice, self._folder / "transformer")
-        stages = {"last": learner.fit(examples), **learner.stages}
-        held = learner.stages["vote"].encoded(held, vectors)
+        stages = {"last": learner.fit(examples).predictor, **learner.stages}
+        held = learner.stages["vote"].encoded(held)
         scores = {name: stage.scores(held, vectors) for name, stage in stages.items()}
         learner.checkpoint.remove()
         return scores

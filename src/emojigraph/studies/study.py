@@ -13,14 +13,14 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Floats
-from emojigraph.models.dataset import Dataset
-from emojigraph.models.settings import Settings
+from emojigraph.numeric import Floats
 from emojigraph.progress import Progress, log
 from emojigraph.storage.files import atomic, digest
 from emojigraph.studies.results import Measured, metric_for
 from emojigraph.studies.runs import Run
 from emojigraph.studies.variants import Options, Variant, variants_of
+from emojigraph.training.dataset import Dataset
+from emojigraph.training.settings import Settings
 
 _MAP_EMOJIS = 80
 _FEW_POSTS = 100
@@ -35,7 +35,7 @@ class Outcome:
     """Their vectors in the first run, for each set that is compared."""
 
 
-def conduct(sets: list[Dataset], settings: Settings, options: Options, folder: Path) -> Outcome:
+def run_study(sets: list[Dataset], settings: Settings, options: Options, folder: Path) -> Outcome:
     """`sets` has one data set for each target."""
     metrics = {data: metric_for(options.metric, data.target.ranked) for data in sets}
     cells = [
@@ -104,7 +104,7 @@ def _digest(data: Dataset, settings: Settings, options: Options) -> str:
     rows = [part.tolist() for part in (data.train, data.held, data.graph_rows, data.groups.units)]
     files = [Path(options.vectors)] if options.vectors else []
     files += [file for name in options.backbones for file in sorted(Path(name).expanduser().glob("*.safetensors"))]
-    given = (data.target, data.texts.to_list(), data.values.to_list(), rows, settings.lexicon, settings.replies)
+    given = (data.target, data.texts.to_list(), data.values.to_list(), rows, settings.lexicon, settings.parts)
     chosen = (options.frozen, options.tune, list(map(digest, files)), version("emojigraph"))
     return hashlib.sha256(repr((given, chosen)).encode()).hexdigest()
 

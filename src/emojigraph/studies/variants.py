@@ -6,9 +6,9 @@ from itertools import product
 
 from emojigraph.errors import InputError, require
 from emojigraph.features.blocks import preset_blocks
-from emojigraph.models.settings import BUILT_IN, RANKERS
 from emojigraph.pretraining.recipes import OBJECTIVES, RECIPES, Recipe, recipe_named
 from emojigraph.studies.classic import CLASSIFIERS
+from emojigraph.training.settings import BUILT_IN, RANKERS
 
 _LEAST_LABELS = 10
 _HEAD = ("backbone_head",)

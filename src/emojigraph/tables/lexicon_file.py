@@ -8,19 +8,19 @@ from typing import cast
 
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike
-from emojigraph.tables.decoding import blocks_of, decoded, lines_of, opened
-from emojigraph.tables.delimited import rows_of
-from emojigraph.tables.grid import Row
+from emojigraph.tables.formats.decoding import blocks_of, decoded, lines_of, opened
+from emojigraph.tables.formats.delimited import rows_of
+from emojigraph.tables.formats.header import Row
 from emojigraph.text import catalogue
 from emojigraph.text.lexicon import Entry, Lexicon
-from emojigraph.text.meanings import is_chinese
+from emojigraph.text.scripts import HAN, is_chinese
 
 LexiconSource = Lexicon | PathLike | Iterable[str] | None
 """A lexicon file, or the entries themselves."""
 
 _FIRST_NAMES = ("entry", "term", "word", "code", "token", "text", "词", "词语", "词条")
 _JIEBA_TAIL = re.compile(r"^([^\x00-\x7f]+) \d+(?: [a-z]+)?$")  # a word, its frequency and its part of speech
-_LOOSE = re.compile(r"(\[[^\]]+\]|:\S+:|\w*[\u4e00-\u9fff]\w*)[ ,，]+(.+)")
+_LOOSE = re.compile(rf"(\[[^\]]+\]|:\S+:|\w*[{HAN}]\w*)[ ,，]+(.+)")
 _LONGEST = 64
 _BUILT_IN = Lexicon()
 

@@ -5,15 +5,16 @@ from collections.abc import Collection, Iterable, Iterator
 import polars as pl
 
 from emojigraph.errors import InputError, TooLarge
-from emojigraph.tables.counts import is_blank, parse_numbers
-from emojigraph.tables.names import COUNT_ROLES, ROLES, TEXT_ROLES, has_word
 from emojigraph.tables.notes import Notes, name_rows
-from emojigraph.tables.roles import Layout, ReadOptions, extended, lay_out, rival_texts
+from emojigraph.tables.roles.layout import Layout, extended, lay_out, rival_texts
+from emojigraph.tables.roles.names import COUNT_ROLES, ROLES, TEXT_ROLES, has_word
+from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.tables.sheet import Sheet, as_text
 from emojigraph.tables.table import Table
-from emojigraph.tables.times import parse_times
+from emojigraph.tables.values.counts import is_blank, parse_numbers
+from emojigraph.tables.values.times import parse_times
+from emojigraph.text.batches import MAX_CHARACTERS, too_long
 from emojigraph.text.repair import all_repaired
-from emojigraph.text.scanner import MAX_CHARACTERS, too_long
 
 _CUT_TITLE = 100  # characters; a crawler that has no title cuts one from the text
 
@@ -66,16 +67,14 @@ def _table(
         title, text = pl.col("title").str.strip_chars(), pl.col("text").str.strip_chars()
         repeats = (title == text) | (text.str.starts_with(title) & (title.str.len_chars() >= _CUT_TITLE))
         parsed = parsed.with_columns(title=pl.when(repeats).then(pl.lit("")).otherwise("title"))
-    roles, platform = (
-        {role: column for role, (column, _) in found.items()},
-        layout.description.name if layout.description else None,
-    )
+    roles = {role: column for role, (column, _) in found.items()}
+    platform = layout.description.name if layout.description else None
     table = Table(source, sheet.frame, unparsed, parsed, roles, sheet.rows, list(notes), True, platform)
-    check_lengths(table.texts, sheet.rows, source)
+    check_rows(table.texts, sheet.rows, source)
     return table
 
 
-def check_lengths(texts: pl.Series, rows: pl.Series, source: str) -> None:
+def check_rows(texts: pl.Series, rows: pl.Series, source: str) -> None:
     if over := too_long(texts):
         where = name_rows(rows.gather(over).to_list())
         raise TooLarge(f"{source}, {where}: a post is over the limit of {MAX_CHARACTERS:,} characters. Shorten it.")

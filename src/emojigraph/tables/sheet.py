@@ -29,9 +29,7 @@ class Sheet:
     @classmethod
     def whole(cls, sheets: Iterable["Sheet"]) -> "Sheet":
         parts = list(sheets)
-        return cls(
-            stacked([part.frame for part in parts]), pl.concat([part.rows for part in parts]), parts[0].description
-        )
+        return cls(stacked([p.frame for p in parts]), pl.concat([p.rows for p in parts]), parts[0].description)
 
 
 def marking_last(parts: Iterable[Part]) -> Iterator[tuple[Part, bool]]:
@@ -44,7 +42,7 @@ def marking_last(parts: Iterable[Part]) -> Iterator[tuple[Part, bool]]:
     yield from ((part, True) for part in held)
 
 
-class Columns:
+class SchemaUnion:
     """The columns of some frames, each with a type that holds all its cells."""
 
     def __init__(self) -> None:
@@ -85,7 +83,7 @@ def as_text(column: pl.Series) -> pl.Series:
 def stacked(frames: Sequence[pl.DataFrame]) -> pl.DataFrame:
     if len(frames) == 1:
         return frames[0]
-    columns = Columns()
+    columns = SchemaUnion()
     for frame in frames:
         columns.meet(frame)
     return pl.concat(map(columns.fitted, frames))

@@ -7,15 +7,15 @@ from itertools import chain
 
 from emojigraph.progress import log
 from emojigraph.storage.files import PathLike
-from emojigraph.tables import decoding, formats
-from emojigraph.tables.inputs import from_strings
-from emojigraph.tables.names import TEXT_ROLES
+from emojigraph.tables.formats import decoding, detection
 from emojigraph.tables.notes import Notes
-from emojigraph.tables.parsing import check_lengths, from_sheets
-from emojigraph.tables.roles import ReadOptions
+from emojigraph.tables.parsing import check_rows, from_sheets
+from emojigraph.tables.reading import from_strings
+from emojigraph.tables.roles.names import TEXT_ROLES
+from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.tables.sheet import Sheet
 from emojigraph.tables.table import Table, lined_up
-from emojigraph.text.scanner import as_series
+from emojigraph.text.batches import as_series
 
 
 def from_files(paths: Sequence[PathLike], options: ReadOptions) -> Iterator[Table]:
@@ -31,7 +31,7 @@ def _from_file(path: PathLike, options: ReadOptions) -> Iterator[Table]:
     source, notes = decoding.name_of(path), Notes()
     with decoding.opened(path) as file:
         yield from from_sheets(
-            formats.sheets_of(file, source, options.encoding, notes), source, options, notes, TEXT_ROLES
+            detection.sheets_of(file, source, options.encoding, notes), source, options, notes, TEXT_ROLES
         )
     for note in notes:
         log.warning("%s: %s", source, note)
@@ -39,9 +39,9 @@ def _from_file(path: PathLike, options: ReadOptions) -> Iterator[Table]:
 
 def from_lines(file: BufferedIOBase, source: str, encoding: str | None, repair: bool) -> Iterator[Table]:
     """A post a line. With no lines at all, there is one table with no rows."""
-    sheets = formats.from_lines(decoding.decoded(decoding.blocks_of(file), source, encoding), source)
+    sheets = detection.from_lines(decoding.decoded(decoding.blocks_of(file), source, encoding), source)
     first, before = next(sheets, None) or Sheet.of(as_series([]).to_frame()), 0
     for sheet in chain(iter([first]), sheets):
-        check_lengths(sheet.frame.to_series(), sheet.rows, source)
+        check_rows(sheet.frame.to_series(), sheet.rows, source)
         yield from_strings(sheet.frame.to_series(), source, before, repair)
         before += sheet.frame.height

@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 
 from emojigraph.errors import InputError
-from emojigraph.tables.lists import with_lists
-from emojigraph.tables.names import TEXT_ROLES, named_for, plain
 from emojigraph.tables.notes import name_rows
-from emojigraph.tables.roles import find_column
+from emojigraph.tables.roles.layout import find_column
+from emojigraph.tables.roles.names import TEXT_ROLES, named_for, plain
 from emojigraph.tables.sheet import stacked
-from emojigraph.text.scanner import batches_of
+from emojigraph.tables.values.lists import with_lists
+from emojigraph.text.batches import batches_of
 
 READING_ORDER = ("title", "text", "reply")
 
@@ -59,13 +59,9 @@ class Table:
         return replace(self, parsed=self.parsed.drop(unread), roles=roles) if unread else self
 
     @property
-    def parts(self) -> list[str]:
+    def parts(self) -> tuple[str, ...]:
         """The parts of a post that any row has."""
-        return [role for role in TEXT_ROLES if role == "text" or (self.joined(role) != "").any()]
-
-    @property
-    def has_replies(self) -> bool:
-        return "reply" in self.parts
+        return tuple(role for role in TEXT_ROLES if role == "text" or (self.joined(role) != "").any())
 
     @property
     def authors(self) -> pl.Series:
@@ -92,6 +88,12 @@ class Table:
     def take(self, rows: Any) -> "Table":
         frames = {name: getattr(self, name)[rows] for name in ("original", "unparsed", "parsed", "rows")}
         return replace(self, **frames)
+
+    def variations(self, texts: dict[str, list[str]]) -> "Table":
+        """The first row many times, with other texts in some roles."""
+        table = self.take([0] * len(next(iter(texts.values()))))
+        columns = [pl.Series(role, cells, pl.String) for role, cells in texts.items()]
+        return replace(table, parsed=table.parsed.with_columns(columns))
 
     def name_rows(self, flags: pl.Series) -> str:
         """Some rows by their numbers, and where there are several files, by their files."""

@@ -6,7 +6,9 @@ from typing import Any
 import numpy as np
 from scipy import sparse
 
-from emojigraph.arrays import Flags, Floats, Ints, count_matrix, lengths_of, offsets_of, owners
+from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.numeric.ragged import lengths_of, offsets_of, owners
+from emojigraph.numeric.sparse_rows import count_matrix
 from emojigraph.text.grams import runs
 from emojigraph.text.terms import IN_HASHTAG, Terms, hashes_of
 from emojigraph.text.tokens import Kind

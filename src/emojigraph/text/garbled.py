@@ -2,28 +2,26 @@
 
 from dataclasses import replace
 from itertools import pairwise
+from typing import Any
 
 import numpy as np
-import polars as pl
 
-from emojigraph.arrays import offsets_of
-from emojigraph.text.repair import GARBLED, pieces_of, rows_with
+from emojigraph.numeric.ragged import offsets_of
+from emojigraph.text.batches import Texts, rewritten, rows_with
+from emojigraph.text.repair import GARBLED, pieces_of
 from emojigraph.text.tokenizer import Tokenizer
 from emojigraph.text.tokens import Posts
 
 
-def ungarbled(texts: pl.Series) -> tuple[pl.Series, dict[int, list[tuple[str, str]]]]:
-    """The texts with mojibake and escapes undone, and for each that had any, its pieces before and after."""
-    pieces = {row: pieces_of(texts[row]) for row in rows_with(GARBLED, texts)}
-    plain = ["".join(after for _, after in row) for row in pieces.values()]
-    return texts.clone().scatter(list(pieces), plain) if pieces else texts, pieces
+def ungarbled(texts: Any) -> Texts:
+    """The texts with mojibake and escapes undone."""
+    return rewritten(texts, GARBLED, lambda text: "".join(after for _, after in pieces_of(text)))
 
 
-def tokenized(texts: pl.Series, tokenizer: Tokenizer) -> Posts:
-    plain, pieces = ungarbled(texts)
-    posts = tokenizer(plain)
-    if not pieces:
-        return posts
+def tokenized(texts: Texts, tokenizer: Tokenizer) -> Posts:
+    if not (pieces := {row: pieces_of(texts[row]) for row in rows_with(GARBLED, texts)}):
+        return tokenizer(texts)
+    posts = tokenizer(ungarbled(texts))
     ids, spans, meant = posts.ids.copy(), list[str](), list[int]()
     for row, own in pieces.items():
         text, tokens = texts[row], ids[posts.offsets[row] : posts.offsets[row + 1]]

@@ -14,12 +14,11 @@ from collections.abc import Collection, Iterable
 import regex
 
 from emojigraph.text import catalogue
+from emojigraph.text.scripts import HAN
 
 # Word boundaries count ASCII letters only: `吃饭#tag` holds a hashtag, and `C#` does not.
 EDGE, NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
 
-HAN = r"\u3007\u3400-\u4dbf\u4e00-\u9fff\uf900-\ufaff\U00020000-\U000323af"
-HIRAGANA = r"\u3041-\u306d\u306f-\u3096"  # less の, which Chinese posts borrow
 INVISIBLE = r"\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 LETTER_EMOJI = "ℹ"  # the one emoji that Python takes for a letter
 TOPIC_SUFFIX = r"\[(?:话题|品牌|地点|商品|投票|地区|时刻|超话)\]"

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from emojigraph.arrays import Flags, Ints, offsets_of
+from emojigraph.numeric import Ints
+from emojigraph.numeric.ragged import offsets_of
+from emojigraph.storage.state import Saved
+from emojigraph.text.scripts import is_han
 from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 _PRIME, _SPREAD, _STIR, _SHIFT = np.array([0x01000193, 0x9E3779B1, 0x85EBCA6B, 15], np.uint32)
 _IN_CACHE = 1 << 17  # keys
-_HAN = (0x3400, 0x9FFF)
 
 
 class Grams(NamedTuple):
@@ -51,14 +53,11 @@ def letter_keys(points: Ints) -> Ints:
     return mix(points, _PRIME)
 
 
-def is_han(points: Ints) -> Flags:
-    return (points >= _HAN[0]) & (points <= _HAN[1])
-
-
 def word_parts(terms: Terms) -> Grams:
     """For each distinct term: its own key, and then one for each Chinese character in it."""
     points, offsets = terms.spelled
-    han = is_han(points).nonzero()[0]
+    han = (points > 0x3000).nonzero()[0]
+    han = han[is_han(points[han])]
     if not len(han):
         return Grams(terms.hashes, np.arange(len(offsets)))
     rows = offsets.searchsorted(han, side="right") - 1
@@ -71,7 +70,7 @@ def word_parts(terms: Terms) -> Grams:
 
 
 @dataclass(frozen=True, eq=False)
-class Index:
+class Index(Saved):
     """Numbers a set of keys."""
 
     keys: Ints
@@ -97,9 +96,7 @@ class Index:
             found: Ints = self.keys.searchsorted(keys).astype(np.int32)
             found[self._padded.take(found) != keys] = len(self.keys)
             return found
-        return np.concatenate(
-            [self._look_up(keys[start : start + _IN_CACHE]) for start in range(0, len(keys), _IN_CACHE)]
-        )
+        return np.concatenate([self._look_up(keys[i : i + _IN_CACHE]) for i in range(0, len(keys), _IN_CACHE)])
 
     def _look_up(self, keys: Ints) -> Ints:
         starts, shift = self._directory

@@ -5,7 +5,7 @@ from dataclasses import astuple, dataclass, fields
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
-from emojigraph.storage.folder import State, pack_strings, unpack_strings
+from emojigraph.storage.state import State, pack_strings, unpack_strings
 
 _EMOJI_GROUPS = {"emoji", "face", "weibo", "xiaohongshu", "wechat", "douyin", "bilibili"}
 
@@ -58,9 +58,7 @@ class Lexicon:
 
     def state(self) -> State:
         """Every entry, built-in ones too, so that a model reads posts the same way when the lists grow."""
-        return State(
-            {}, {"entries": pack_strings([part for entry in self.entries.values() for part in astuple(entry)])}
-        )
+        return State({}, {"entries": pack_strings([part for one in self.entries.values() for part in astuple(one)])})
 
     @staticmethod
     def restore(state: State) -> "Lexicon":

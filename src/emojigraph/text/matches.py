@@ -9,13 +9,14 @@ from functools import lru_cache
 import numpy as np
 import regex
 
-from emojigraph.arrays import Ints
+from emojigraph.numeric import Ints
+from emojigraph.numeric.ragged import flags
 from emojigraph.text import catalogue, grammar
 from emojigraph.text.lexicon import Lexicon, data_lines, narrowed
+from emojigraph.text.scripts import HAN, HAN_RUN
 from emojigraph.text.segmenter import Segmenter
 from emojigraph.text.tokens import Kind
 
-_HAN = re.compile(f"[{grammar.HAN}]+")
 _ALT = re.compile(r"""\s(?:alt|ALT)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s"'>]+?)(?=\s|/?>))""")
 _LOOSE_JOINER = r"(?<![\u0d4d\u200d])\u200d+$"  # after Malayalam's virama, a joiner is part of the last letter
 _TAG_TRIM = re.compile(f"^[#＃]|{grammar.TOPIC_SUFFIX}|[#＃]$|[\u200b\ufeff]|(?<=#)<span>|</span>$|{_LOOSE_JOINER}")
@@ -23,16 +24,16 @@ _TAG = re.compile("[#＃][^#＃]+")
 # Text between two topics, rather than a tag: a lone conjunction, a pronoun, a sentence's last particle, or a long run.
 _PROSE = re.compile("^.[和与跟及或象像的是在]$|[我你他她](?!们?的)|[了吧啊呀呢啦]$|[^ -~]{11}")
 _KEYCAP = re.compile("[0-9#*]\ufe0f?\u20e3$|\ufe0f?\u20e3$")
-_RED_CODE = re.compile(rf"\[(?:.*[{grammar.HAN}][RH]|[a-z]{{2,}}R)\]")
+_RED_CODE = re.compile(rf"\[(?:.*[{HAN}][RH]|[a-z]{{2,}}R)\]")
 # The shapes of `[xkl转圈]`, `[哆啦A梦笑]` and Bilibili's `[pack_name]`. Inside a bracket, only Chinese is beyond ASCII.
 _HAN_CODE = re.compile(
     r"\[(?:[A-Za-z]{0,5}[^ -~]{1,6}|[^ -~]{1,4}[A-Za-z][^ -~]{1,4}|[0-9A-Za-z]*[^ -~][^_]*_[^0-9_][^_]*|tv_.+)\]"
 )
 _CUSTOM_SHORTCODE = re.compile(":_?[a-z][A-Za-z0-9_-]{2,}:")
 _KAOMOJI = re.compile(grammar.KAOMOJI)
-_NAME_PART = regex.compile(rf"[{grammar.HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{grammar.HAN}]+")
+_NAME_PART = regex.compile(rf"[{HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{HAN}]+")
 _ASCII_NAME_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")  # the same, in a third of the time
-_RUN_ON_MENTION = re.compile(f"(@[0-9A-Za-z_]+)([{grammar.HAN}]{{7}}.*)")  # too much Chinese to be part of a name
+_RUN_ON_MENTION = re.compile(f"(@[0-9A-Za-z_]+)([{HAN}]{{7}}.*)")  # too much Chinese to be part of a name
 _LONGEST_TOPIC = 64
 _KINDS = {
     "url": Kind.URL,
@@ -58,7 +59,7 @@ class MatchReader:
 
     def __init__(self, lexicon: Lexicon) -> None:
         self.lexicon = lexicon
-        self.segmenter = Segmenter(filter(_HAN.fullmatch, lexicon.entries))
+        self.segmenter = Segmenter(filter(HAN_RUN.fullmatch, lexicon.entries))
         self._labels = frozenset(data_lines("labels.txt"))
         fits = grammar.compiled(
             f"{grammar.BRACKET}|{grammar.SHORTCODE}|{grammar.EMOTICON}|{grammar.KAOMOJI}|{grammar.WORD}|[0-9]+"
@@ -66,7 +67,7 @@ class MatchReader:
         odd = [
             e
             for e in lexicon.entries.values()
-            if not (fits(e.text) or _HAN.fullmatch(e.text) or catalogue.is_known(e.text))
+            if not (fits(e.text) or HAN_RUN.fullmatch(e.text) or catalogue.is_known(e.text))
         ]
         self._terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
@@ -114,7 +115,7 @@ class MatchReader:
         return (kind < Kind.WORD or kind == Kind.SPACE) and not any(map(_PROSE.search, tags[1::2]))
 
     def _cut(self, piece: str) -> list[str]:
-        if _HAN.fullmatch(piece):
+        if HAN_RUN.fullmatch(piece):
             return self.segmenter.cut(piece)
 
         def again(*texts: str) -> list[str]:
@@ -172,7 +173,8 @@ class MatchReader:
     def describe_all(self, texts: list[str]) -> tuple[Ints, list[str]]:
         """Each token's kind, and what it stands for. Most are words, and stand for themselves."""
         kinds, forms, spelled = bytearray([Kind.WORD]) * len(texts), texts.copy(), self._spelled
-        for i in [i for i, text in enumerate(texts) if not text.isalpha() or text.lower() in spelled]:
+        is_word = flags(str.isalpha, texts) & ~flags(spelled.__contains__, map(str.lower, texts))
+        for i in (~is_word).nonzero()[0].tolist():
             kinds[i], forms[i] = self._describe(texts[i])
         return np.frombuffer(kinds, np.uint8), forms
 

@@ -5,18 +5,11 @@ import re
 import polars as pl
 
 from emojigraph.text import catalogue
-from emojigraph.text.grammar import HAN, HIRAGANA
 from emojigraph.text.lexicon import Lexicon, data_lines, narrowed
+from emojigraph.text.scripts import HAN
 
-_HAN = re.compile(f"[{HAN}]")
-_HIRAGANA = re.compile(f"[{HIRAGANA}]")
 _REPEATS = re.compile(r"(.)\1+")
 _CODE_NAME = re.compile(rf"<a?:(.+):\d+>|\[(.*[{HAN}])[RH]\]|\[(.+)\]|:(.{{2,}}):")
-
-
-def is_chinese(text: str) -> bool:
-    """Whether Chinese characters make up a good part of the text. One carries about as much as four letters."""
-    return 5 * len(_HAN.findall(text)) > len(text) and not _HIRAGANA.search(text)
 
 
 def in_words(form: str, lexicon: Lexicon, language: str = "en") -> str:

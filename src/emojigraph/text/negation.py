@@ -1,19 +1,44 @@
-"""Read "not good" as one term, so that no feature sees the "good"."""
+"""Which words a negator reaches."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from enum import IntEnum
 
 import numpy as np
 
-from emojigraph.arrays import Ints
-from emojigraph.storage.folder import State
+from emojigraph.numeric import Flags, Ints
+from emojigraph.storage.state import Saved
 from emojigraph.text.grams import Index
-from emojigraph.text.terms import Terms, hash_of
+from emojigraph.text.terms import Terms, hash_of, hashes_of
 from emojigraph.text.tokens import Kind
 
-_REACH = 5  # terms after the negator
+_NEGATORS = ["not", "no", "never", "cannot", "cant", "dont", "didnt", "isnt", "aint", "without", "不", "没", "没有"]
+_NEGATIONS = Index(np.sort(hashes_of(_NEGATORS)))
+_CONTRACTION, _FROM_END = np.array(list(b"n't")), np.array([4, 3, 2])
 _NEGATED = ["<-+>", "<-->"]
 _NEGATED_HASHES = np.array(list(map(hash_of, _NEGATED)), np.uint32)
+
+
+def _reached(terms: Terms, is_negator: Flags, is_passed: Flags, reach: int) -> Iterator[tuple[Ints, Ints]]:
+    """For each distance up to `reach`: the negators that get so far in their posts, over passed terms, and where to."""
+    negators = np.flatnonzero(is_negator)
+    for distance in range(1, reach + 1):
+        negators = negators[negators + distance < terms.offsets[terms.posts[negators] + 1]]
+        if not len(negators):
+            return
+        yield negators, negators + distance
+        negators = negators[is_passed[negators + distance]]
+
+
+def is_negated(terms: Terms) -> Flags:
+    """Which terms stand within two of a negator."""
+    points, offsets = terms.spelled
+    contracted = (points.take(offsets[1:, None] - _FROM_END, mode="clip") == _CONTRACTION).all(1)
+    is_negator = (contracted | (_NEGATIONS.find(terms.hashes) < len(_NEGATIONS))).take(terms.ids)
+    negated = np.zeros(len(terms.ids), bool)
+    for _, places in _reached(terms, is_negator, ~negated, 2):
+        negated[places] = True
+    return negated
 
 
 class Role(IntEnum):
@@ -29,7 +54,9 @@ class Role(IntEnum):
 
 
 @dataclass(frozen=True, eq=False)
-class Negation:
+class Negation(Saved):
+    """Reads "not good" as one term, so that no feature sees the "good"."""
+
     index: Index
     roles: Ints
     """One for each key of the index, and then `NONE`."""
@@ -41,29 +68,15 @@ class Negation:
 
     def applied(self, terms: Terms) -> Terms:
         roles = self.roles.take(self.index.find(terms.hashes)).take(terms.ids)
-        places, joined = np.flatnonzero(roles == Role.NEGATOR.value), np.flatnonzero(roles >= Role.NOT_POSITIVE.value)
-        if not len(places) and not len(joined):
+        is_negator, joined = roles == Role.NEGATOR.value, np.flatnonzero(roles >= Role.NOT_POSITIVE.value)
+        if not is_negator.any() and not len(joined):
             return terms
         ids, kept, first = terms.ids.copy(), np.ones(len(roles), bool), len(terms.names)
         ids[joined] = first + roles[joined].astype(np.int32) - Role.NOT_POSITIVE.value
-        ends = terms.offsets[terms.posts[places] + 1]
-        for step in range(1, _REACH + 1):
-            places, ends = places[places + step < ends], ends[places + step < ends]
-            met = roles[places + step].astype(np.int32)
-            hit = (met == Role.POSITIVE.value) | (met == Role.NEGATIVE.value)
-            ids[places[hit] + step], kept[places[hit]] = first + met[hit] - Role.POSITIVE.value, False
-            places, ends = places[met == Role.FILLER.value], ends[met == Role.FILLER.value]
-            if not len(places):
-                break
-        kinds, hashes = (
-            np.append(terms.kinds, np.full(2, Kind.SYMBOL, np.uint8)),
-            np.append(terms.hashes, _NEGATED_HASHES),
-        )
+        for negators, places in _reached(terms, is_negator, roles == Role.FILLER.value, 5):
+            met = roles[places].astype(np.int32) - Role.POSITIVE.value
+            hit = (met == 0) | (met == 1)
+            ids[places[hit]], kept[negators[hit]] = first + met[hit], False
+        kinds = np.append(terms.kinds, np.full(2, Kind.SYMBOL, np.uint8))
+        hashes = np.append(terms.hashes, _NEGATED_HASHES)
         return replace(terms, ids=ids, names=terms.names + _NEGATED, kinds=kinds, hashes=hashes).keep(kept)
-
-    def state(self) -> State:
-        return State({"words": len(self.index)}, {"keys": self.index.keys, "roles": self.roles})
-
-    @classmethod
-    def restore(cls, state: State) -> "Negation":
-        return cls(Index(state.arrays["keys"]), state.arrays["roles"])

@@ -5,24 +5,25 @@ import re
 from contextlib import suppress
 from itertools import pairwise
 
-import polars as pl
-
-from emojigraph.text.scanner import mend
+from emojigraph.text.batches import AnyTexts, mend, rewritten
 
 _INLINE = "a|b|i|u|s|em|del|sub|sup|code|font|span|strong"
 _BLOCK = "p|br|li|ol|ul|div|pre|h[1-6]|blockquote"
 _ATTRIBUTES = r"(?:\s[^<>=]*=[^<>]*)?\s?/?"
 _TAGS = re.compile(rf"(?:</?(?:{_INLINE}|{_BLOCK}){_ATTRIBUTES}>)+")
 _BLOCK_TAG = re.compile(rf"</?(?:{_BLOCK})\b")
-_ENTITY = re.compile(r"&(?:[a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
+_ENTITY = re.compile(r"&(?:amp;)*([a-zA-Z]{2,8}|#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6});")
 _BYTES = re.compile(r"""b(['"])([ -~]*)\1""")
 _CODE_POINT = r"\\U(000[0-9a-fA-F]{5})|\\u([0-9a-fA-F]{4})|<U\+(000[0-9A-F]{5}|[0-9A-F]{4,5})>"
-_BYTE_RUN = r"(?:\\x[89a-fA-F][0-9a-fA-F]|<[89a-f][0-9a-f]>){2,}"
+_BYTE_RUN = r"(?:\\x[89a-fA-F][0-9a-fA-F]){2,}|<[c-f][0-9a-f]>(?:<[89a-f][0-9a-f]>|<U\+00[89AB][0-9A-F]>)+"
 _ESCAPE = re.compile(f"{_CODE_POINT}|{_BYTE_RUN}")
 # The first two bytes of a UTF-8 character, as Windows-1252, Mac Roman and Windows-1251 show them.
-_MOJIBAKE = re.compile("[Â-ô][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\uf8ffü|‚[Äúòùô]|√[©°≠≥∫±ºß£®†§∂]|рџ|вЂ")
-_FEW_POSTS = 40
-
+_MAC_BYTE = f"[{bytes(range(0x80, 0xC0)).decode('mac_roman')}]"
+_MAC_EMOJI = re.compile(f"\uf8ff?(ü[òôëíéèå§•]{_MAC_BYTE})")  # its first byte, an Apple logo, is often lost
+_MOJIBAKE = re.compile(
+    f"{_MAC_EMOJI.pattern}|[Â-ô][\x80-¿€‚ƒ„…†‡ˆ‰Š‹ŒŽ‘’“”•–—˜™š›œžŸ]|\uf8ffü|‚[Äúòùô]|√[©°≠≥∫±ºß£®†§∂]|рџ|вЂ"
+)
+_CAPITAL_AND_MARK = re.compile(r"[A-ZÇ][Â-Þ][”’»…–—](?![a-z])")  # the end of “IRMÃ” only looks like mojibake
 _GARBLED_RUN = re.compile(rf"(?:{_ESCAPE.pattern})+|[^\x00-\x7f]+")
 
 GARBLED = re.compile(rf"\\[uUx][0-9a-fA-F]|<U\+|<[89a-f][0-9a-f]><|{_MOJIBAKE.pattern}")
@@ -33,19 +34,11 @@ _DAMAGE = re.compile(rf"""{_ENTITY.pattern}|</?[a-z][a-z1-6]*[\s/>]|^b['"]|{GARB
 def repaired(text: str) -> str:
     text = _without_mojibake(_unescaped(text))
     text = _TAGS.sub(_in_place_of_tags, text)
-    return _ENTITY.sub(lambda entity: html.unescape(entity[0]), text)
+    return _ENTITY.sub(lambda entity: html.unescape(f"&{entity[1]};"), text)
 
 
-def all_repaired(texts: pl.Series) -> pl.Series:
-    """Only the posts that need it are read in Python."""
-    rows = rows_with(_DAMAGE, texts)
-    return texts.clone().scatter(rows, list(map(repaired, texts.gather(rows)))) if rows else texts
-
-
-def rows_with(pattern: re.Pattern[str], texts: pl.Series) -> list[int]:
-    if len(texts) <= _FEW_POSTS:
-        return [i for i, text in enumerate(texts.to_list()) if text and pattern.search(text)]
-    return texts.str.contains(pattern.pattern).arg_true().to_list()
+def all_repaired(texts: AnyTexts) -> AnyTexts:
+    return rewritten(texts, _DAMAGE, repaired)
 
 
 def pieces_of(text: str) -> list[tuple[str, str]]:
@@ -73,16 +66,16 @@ def _character(escape: re.Match[str]) -> str:
     if escape.lastindex:
         return chr(int(escape[escape.lastindex], 16))
     with suppress(UnicodeError):
-        return bytes.fromhex(re.sub(r"\\x|[<>]", "", escape[0])).decode()
+        return bytes.fromhex(re.sub(r"\\x|[<>]|U\+00", "", escape[0])).decode(errors="surrogatepass")
     return escape[0]
 
 
 def _without_mojibake(text: str) -> str:
-    if not _MOJIBAKE.search(text):
+    if not _MOJIBAKE.search(_CAPITAL_AND_MARK.sub("", text)):
         return text
     if re.search("[\x80-\x9f]|[ÂÃ][¡-¿]|[à-ï][\xa0-¿]{2}", text):
         with suppress(UnicodeError):  # as in all of Meta's downloads, of which ftfy leaves some short ones alone
             return text.encode("latin-1").decode()
     import ftfy
 
-    return ftfy.fix_encoding(text)
+    return _MAC_EMOJI.sub(lambda rest: (b"\xf0" + rest[1].encode("mac_roman")).decode(), ftfy.fix_encoding(text))

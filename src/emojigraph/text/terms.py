@@ -10,8 +10,10 @@ from operator import iadd
 import numpy as np
 from scipy import sparse
 
-from emojigraph.arrays import Flags, Ints, count_matrix, gather, lengths_of, offsets_of, owners, regroup, selected
-from emojigraph.parallel import batches
+from emojigraph.execution.parallel import batches
+from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric.ragged import gather, lengths_of, offsets_of, owners, regroup, selected
+from emojigraph.numeric.sparse_rows import SparseRows, count_matrix
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.tokens import Kind
 
@@ -101,9 +103,9 @@ class Terms:
         return self.keep(self.is_emoji.take(self.ids))
 
     @cached_property
-    def counts(self) -> sparse.csr_array:
+    def counts(self) -> SparseRows:
         """Posts × names: how often the post has the term."""
-        return count_matrix(self.ids, self.offsets, len(self.kinds))
+        return SparseRows.counting(self.ids, self.offsets, len(self.kinds))
 
     def presence(self) -> sparse.csr_array:
         """Posts × names: one where the post has the term, however often."""
@@ -147,9 +149,7 @@ def hash_of(name: str) -> int:
 
 
 def hashes_of(names: list[str]) -> Ints:
-    return np.fromiter(map(hash_of, names), np.uint32, len(names))
+    return np.fromiter(map(zlib.crc32, map(str.encode, names)), np.uint32, len(names))
 
 
-_BLANKS = hashes_of(
-    ["\n", "\u2800", "\ufe0f", "\ufffc", "\u1160", "\u1160\u1160"]
-)  # people post these to seem to say nothing
+_BLANKS = hashes_of(["\n", "\u2800", "\ufe0f", "\ufffc", "\u1160", "\u1160\u1160"])  # posted to seem to say nothing

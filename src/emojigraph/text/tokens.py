@@ -1,6 +1,5 @@
 """Tokenized posts: a batch as arrays, and one post as objects."""
 
-import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
@@ -10,11 +9,14 @@ from typing import Any, Literal, NamedTuple, overload
 import numpy as np
 import polars as pl
 
-from emojigraph.arrays import Flags, Ints, bulk_allocation, gather, lengths_of, regroup, selected
 from emojigraph.errors import InputError
-from emojigraph.forks import check_not_forked
+from emojigraph.execution.allocation import bulk_allocation
+from emojigraph.execution.forks import check_not_forked
+from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric.ragged import gather, lengths_of, regroup, selected
 from emojigraph.text.lexicon import Lexicon
-from emojigraph.text.meanings import in_words, is_chinese
+from emojigraph.text.meanings import in_words
+from emojigraph.text.scripts import is_chinese
 
 
 class Kind(IntEnum):
@@ -35,7 +37,6 @@ class Kind(IntEnum):
 
 _KIND_NAMES = [kind.name.lower() for kind in Kind]
 _EMOJI_KINDS = frozenset(_KIND_NAMES[: Kind.WORD])
-_encode = json.JSONEncoder(ensure_ascii=False, check_circular=False).encode
 _PLACEHOLDERS = {"mention": "<user>", "number": "<number>", "url": "<url>"}
 
 
@@ -190,23 +191,13 @@ class Posts(Sequence[Post]):
             columns[name] = spans.select(pl.lit(flat.implode()).first().list.slice("start", "length")).to_series()
         return pl.DataFrame(columns | {name: pl.Series(texts, dtype=pl.String) for name, texts in more.items()})
 
-    def json_lines(self, more: dict[str, list[Any]]) -> Iterator[str]:
-        """Each post as a JSON object: its value in each of `more`, then its `emojis`, `hashtags` and `tokens`."""
-        fields = more | {"emojis": self.emojis, "hashtags": self.hashtags}
-        for *values, tokens in zip(*fields.values(), self._token_json(), strict=True):
-            yield f'{_encode(dict(zip(fields, values, strict=True)))[:-1]}, "tokens": {tokens}}}'
-
-    def _token_json(self) -> Iterator[str]:
-        """Each post's tokens as a JSON list of `text`, `kind`, `start` and `end`. Each distinct one is encoded once."""
-        heads = [
-            f'{{"text": {_encode(text)}, "kind": "{_KIND_NAMES[kind]}", "start": '
-            for text, kind in zip(self.texts, self.kinds.tolist(), strict=True)
-        ]
-        lengths = list(map(len, self.texts))
-        for first, last in pairwise(self.offsets.tolist()):
-            end = 0
-            tokens = [f'{heads[i]}{end}, "end": {(end := end + lengths[i])}}}' for i in self.ids[first:last].tolist()]
-            yield f"[{', '.join(tokens)}]"
+    def records(self) -> Iterator[dict[str, Any]]:
+        """Each post's `emojis`, `hashtags` and `tokens`, each token with its `text`, `kind`, `start` and `end`."""
+        texts, lengths, kinds = self.texts, list(map(len, self.texts)), [_KIND_NAMES[k] for k in self.kinds.tolist()]
+        for emojis, hashtags, span in zip(self.emojis, self.hashtags, pairwise(self.offsets.tolist()), strict=True):
+            end, ids = 0, self.ids[slice(*span)].tolist()
+            tokens = [{"text": texts[i], "kind": kinds[i], "start": end, "end": (end := end + lengths[i])} for i in ids]
+            yield {"emojis": emojis, "hashtags": hashtags, "tokens": tokens}
 
     def lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
         """For each post, the values of its wanted tokens. Both arguments have an item for each distinct token."""

@@ -12,6 +12,7 @@ from typing import Any
 import polars as pl
 
 from emojigraph.tables.sheet import as_text
+from emojigraph.text.batches import rewritten
 
 
 @dataclass(frozen=True, eq=False)
@@ -123,6 +124,4 @@ def plain_text(cells: pl.Series) -> pl.Series:
         except (ValueError, TypeError, AttributeError):
             return cell
 
-    cells = as_text(cells).clone()
-    rows = cells.str.contains(r'^\[(\]$|["{])|^\{"').arg_true()
-    return cells.scatter(rows, list(map(joined, cells.gather(rows)))) if len(rows) else cells
+    return rewritten(as_text(cells), re.compile(r'^\[(\]$|["{])|^\{"'), joined)

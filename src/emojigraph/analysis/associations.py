@@ -1,0 +1,164 @@
+"""Which emojis go with which class. These are associations: nothing here shows that an emoji causes anything."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse, stats
+
+from emojigraph.analysis.groups import Groups
+from emojigraph.analysis.metrics import Score, membership, ratio, resampled_sums, wilson_interval
+from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.text.terms import Terms
+
+_CANDIDATES, _SHOWN = 150, 8
+_LEAST_POSTS, _LEAST_AUTHORS = 5, 3
+_FALSE_DISCOVERIES = 0.05
+
+
+@dataclass(frozen=True)
+class Association:
+    emoji: str
+    posts: int
+    """Posts that hold the emoji."""
+    in_class: int
+    """How many of them are of the class."""
+    authors: int | None
+    """Authors who used it, where authors are known."""
+    difference: Score
+    """The class's share of posts with the emoji, less its share of posts without: the same author's, if `within`."""
+    clear: bool
+    """Whether it stands out after allowing for how many emojis and classes were compared."""
+
+
+@dataclass(frozen=True)
+class Associations:
+    by_class: dict[str, list[Association]]
+    within: bool
+    """Whether posts were compared within each author."""
+    why_none: str
+    """What to say if no class has any."""
+    well_used: tuple[str, ...] = ()
+    """The emojis that enough authors use, in enough posts, to be more than one author's mark."""
+
+
+class _Side(NamedTuple):
+    """The posts with an emoji, or those without."""
+
+    shares: Floats
+    """(emojis, classes)."""
+    sizes: Floats
+    """(emojis, 1): as many independent posts would give shares that are as steady."""
+
+
+def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Groups) -> Associations:
+    # Copies of a post are one piece of evidence.
+    firsts = np.unique(terms.fingerprints(), return_index=True)[1]
+    used, labels, groups = terms.take(firsts).emojis.presence(), truth[firsts].astype(np.float32), groups.take(firsts)
+    units = groups.units
+    # Where most people wrote one post each, there is nothing to compare within an author.
+    within = groups.by_author and bool(np.mean(np.bincount(units)[units] > 1) >= 0.5)
+    counts = np.bincount(used.indices, minlength=len(terms.names))
+    emojis = np.lexsort((terms.hashes, -counts))[:_CANDIDATES]
+    emojis = emojis[counts[emojis] >= _LEAST_POSTS]
+    if not len(emojis):
+        return Associations({name: [] for name in classes}, within, "No emoji is used in enough posts to compare.")
+    has = used[:, emojis]
+    draws, informative = (_within_authors if within else _overall)(has, labels, units)
+    present, absent = _sides(has, labels, units if within else np.zeros_like(units))
+    p_values = _p_values(draws, present, absent, informative)
+    clear = stats.false_discovery_control(p_values.ravel()).reshape(p_values.shape) < _FALSE_DISCOVERIES
+    below, above = _newcombe_margins(present, absent)
+    users = None if groups.authors is None else (membership(groups.authors) @ has > 0).sum(0)
+    hits = has.T @ labels
+
+    def association(e: int, c: int) -> Association:
+        difference = Score.of(draws[:, e, c], (below[e, c], above[e, c]), lowest=-1)
+        authors, is_clear = None if users is None else int(users[e]), bool(clear[e, c]) and difference.excludes_zero
+        return Association(
+            terms.names[emojis[e]], int(counts[emojis[e]]), int(hits[e, c]), authors, difference, is_clear
+        )
+
+    leans = (draws[0] > 1e-6) & (informative >= _LEAST_AUTHORS)[:, None]
+    by_class = {
+        name: [association(e, c) for e in np.argsort(p_values[:, c], kind="stable") if leans[e, c]][:_SHOWN]
+        for c, name in enumerate(classes)
+    }
+    well_used = emojis[(informative >= _LEAST_AUTHORS) & (counts[emojis] >= 2 * _LEAST_POSTS)]
+    why_none = _why_none(labels, units, informative, within)
+    return Associations(by_class, within, why_none, tuple(terms.names[i] for i in well_used))
+
+
+def _why_none(labels: Floats, units: Ints, informative: Ints, within: bool) -> str:
+    if within and not _centred(labels, units).any():
+        return (
+            "Each author’s posts all have the same label, so there is nothing to compare within an author. "
+            "Between authors, an emoji may only mark who is writing."
+        )
+    if (informative >= _LEAST_AUTHORS).any():
+        return "No emoji leans towards any class."
+    if within:
+        return "Too few authors have both posts with an emoji and posts without it to compare."
+    return "No emoji is used by enough different people to compare."
+
+
+def _centred(labels: Floats, authors: Ints) -> Floats:
+    """Each row less its author's mean."""
+    return labels - (membership(authors) @ labels / np.bincount(authors)[:, None])[authors]
+
+
+def _within_authors(has: sparse.csr_array, labels: Floats, authors: Ints) -> tuple[Floats, Ints]:
+    """The Mantel-Haenszel risk difference for each resample of the authors, and how many authors inform it."""
+    members, centred = membership(authors), _centred(labels, authors)
+    sizes, uses = members.sum(1)[:, None], (members @ has).toarray()
+    weights, each = uses * (sizes - uses) / sizes, np.arange(len(sizes))
+    tops = [resampled_sums(members @ has.multiply(centred[:, [c]]).tocsr(), each) for c in range(labels.shape[1])]
+    totals = resampled_sums(weights, each)[..., None]
+    return np.where(totals > 0, ratio(np.stack(tops, 2), totals), 0), (weights > 0).sum(0)
+
+
+def _overall(has: sparse.csr_array, labels: Floats, units: Ints) -> tuple[Floats, Ints]:
+    """The plain difference of shares for each resample of the units, and how many units use each emoji."""
+    classes = labels.shape[1]
+    joint = [has.multiply(labels[:, [c]]) for c in range(classes)]
+    every_post = sparse.csr_array(np.column_stack([np.ones(len(labels), np.float32), labels]))
+    sums = resampled_sums(sparse.hstack([every_post, has, *joint], format="csr"), units)
+    posts, in_class, uses, both = np.split(sums, np.cumsum([1, classes, has.shape[1]]), axis=1)
+    both, uses = both.reshape(len(sums), classes, -1).transpose(0, 2, 1), uses[..., None]
+    rest = posts[..., None] - uses
+    difference = ratio(both, uses) - ratio(in_class[:, None] - both, rest)
+    return np.where((rest > 0) & (uses > 0), difference, 0), (membership(units) @ has > 0).sum(0)
+
+
+def _sides(has: sparse.csr_array, labels: Floats, strata: Ints) -> tuple[_Side, _Side]:
+    """The two shares whose difference is measured, under the Mantel-Haenszel weights of the strata."""
+    members = membership(strata)
+    sizes, uses = members.sum(1)[:, None], (members @ has).toarray()
+    total = (uses * (sizes - uses) / sizes).sum(0)[:, None]
+    # In its stratum, a post with the emoji weighs as the share without, and one without as the share with.
+    with_weights, without_weights = 1 - uses / sizes, uses / sizes
+    posts, emojis = has.nonzero()
+    hits = sparse.csr_array((with_weights[strata[posts], emojis], (emojis, posts)), has.shape[::-1]) @ labels
+    misses = without_weights.T @ (members @ labels) - has.T @ labels + hits
+
+    def side(sums: Floats, weights: Floats, counts: Floats) -> _Side:
+        return _Side(ratio(sums, total).clip(0, 1), ratio(total**2, (weights**2 * counts).sum(0)[:, None]).clip(1))
+
+    return side(hits, with_weights, uses), side(misses, without_weights, sizes - uses)
+
+
+def _newcombe_margins(present: _Side, absent: _Side) -> tuple[Floats, Floats]:
+    """How far Newcombe's interval reaches below and above the difference. Unlike a bootstrap's, it never closes up."""
+    (low, high), (other_low, other_high) = wilson_interval(*present), wilson_interval(*absent)
+    return (
+        np.hypot(present.shares - low, other_high - absent.shares),
+        np.hypot(high - present.shares, absent.shares - other_low),
+    )
+
+
+def _p_values(draws: Floats, present: _Side, absent: _Side, informative: Ints) -> Floats:
+    """Of a t-test whose standard error is the bootstrap's, or that under no association if that is larger."""
+    pooled = (present.shares * present.sizes + absent.shares * absent.sizes) / (present.sizes + absent.sizes)
+    by_chance = np.sqrt((1 / present.sizes + 1 / absent.sizes) * pooled * (1 - pooled))
+    errors = np.maximum(draws[1:].std(0), by_chance) + 1e-6
+    return (2 * stats.t.sf(draws[0] / errors, np.maximum(informative - 1, 1)[:, None])).clip(0, 1)

@@ -1,0 +1,1 @@
+"""What the encoders on a Hugging Face transformer share."""

@@ -1,1 +1,0 @@
-"""The accurate preset: a transformer, the feature model, and their vote. It needs the `transformers` extra."""

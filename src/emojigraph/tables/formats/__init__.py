@@ -1,0 +1,1 @@
+"""From bytes to sheets, a file for each format."""

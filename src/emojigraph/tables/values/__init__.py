@@ -1,0 +1,1 @@
+"""Counts, times and lists as exports write them."""

@@ -1,0 +1,1 @@
+"""From labelled posts to a `Model`. Start at `pipeline.train`."""

@@ -1,0 +1,1 @@
+"""The accurate preset: a transformer, the feature model, their vote and LightGBM."""
