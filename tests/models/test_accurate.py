@@ -2,6 +2,7 @@ import logging
 import platform
 import re
 import shutil
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -12,6 +13,7 @@ from samples import QUICK, coin, noise, topical
 from tiny import FAMILIES, tiny_backbone
 
 import emojigraph as eg
+from emojigraph import encoders
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.transformer import backbone
 from emojigraph.encoders.tuned import TunedEncoder
@@ -169,3 +171,11 @@ def test_a_backbone_folder_with_files_missing_is_refused(removed, told, tmp_path
         accurate(POSTS, "topic", folder)
     with pytest.raises(eg.InputError, match="no backbone folder"):
         accurate(POSTS, "topic", f"{folder}2")
+
+
+def test_a_new_encoder_is_one_file(tmp_path, monkeypatch):
+    source = Path(encoders.__file__).with_name("built_in.py").read_text("utf-8")
+    (tmp_path / "another.py").write_text(source.replace('"built_in"', '"another"'), "utf-8")
+    monkeypatch.setattr(encoders, "__path__", [*encoders.__path__, str(tmp_path)])
+    model = eg.train(POSTS, "topic", backbone="another", recipe=QUICK, output=tmp_path / "model")
+    assert eg.load(tmp_path / "model").predict(POSTS["text"][0]) == model.predict(POSTS["text"][0])

@@ -11,8 +11,10 @@ def roles(header, **options):
     def cell(name, row):
         if name in ("comment", "body", "text") or name.endswith(("_body", "comment_text")):
             return COMMENTS[row]
-        if any(word in name for word in ("title", "text", "description")):
+        if any(word in name for word in ("title", "text", "description", "caption")):
             return "What the whole thread is about"
+        if name in ("post_id", "post_likes", "likes_count", "post_author", "owner_username"):
+            return "ann" if "r" in name else 120
         if any(word in name for word in ("date", "published", "dob", "since", "deleted", "生日")):
             return f"2024-03-{14 + row}"
         return f"user{row}" if "author" in name or name == "subreddit" else 7 * row + 3
@@ -34,11 +36,21 @@ def roles(header, **options):
             "video_likes,video_published,comment_body,comment_likes,comment_published",
             {"text": "comment_body", "likes": "comment_likes", "time": "comment_published"},
         ),
+        ("post_id,post_title,post_author,post_likes,text", {"text": "text"}),
+        (
+            "caption,owner_username,likes_count,comment_text,comment_likes",
+            {"text": "comment_text", "likes": "comment_likes"},
+        ),
         ("comment,post_date", {"text": "comment", "time": "post_date"}),
     ],
 )
 def test_a_comment_takes_nothing_from_its_thread(header, found):
     assert roles(header) == roles(header, text=found["text"]) == found
+
+
+def test_remarks_beside_a_column_named_text_change_no_role():
+    rows = [{"title": "Five stars", "text": "It arrived on time", "comment": remark} for remark in COMMENTS]
+    assert eg.inspect(rows)["columns"] == {"text": "text", "title": "title"}
 
 
 @pytest.mark.parametrize(

@@ -26,5 +26,8 @@ class BuiltInEncoder:
         return State({"kind": "built_in"})
 
 
+create = BuiltInEncoder
+
+
 def restore(state: State, vectors: Embeddings, device: str | None) -> BuiltInEncoder:
     return BuiltInEncoder(vectors)

@@ -65,7 +65,7 @@ def lay_out(
     taken = {name for names in fields.values() for name in names}
     for role in description.roles.keys() - fields.keys() if description else ():
         assert description
-        own = [name for name in description.fields(role) if column_of(frame, name)[0] not in (*taken, *ignored)]
+        own = [name for name in description.fields(role) if column_of(frame, name)[0] not in taken]
         # A role's field may be missing from the first rows, or the user may have added the column.
         added = (
             role in frame.columns
@@ -152,7 +152,8 @@ def _fullest(frame: pl.DataFrame, named: list[str]) -> str:
 
 def rival_texts(frame: pl.DataFrame, layout: Layout) -> list[str]:
     """Columns with no role that hold far more writing than the text column, or as much under a text's name."""
-    free, text = [column for column in free_columns(frame, layout) if "." not in column], layout.fields["text"][0]
+    free = [column for column in free_columns(frame, replace(layout, ignored=())) if "." not in column]
+    text = layout.fields["text"][0]
     if layout.description or not free or text not in frame.columns:
         return []
     named, own = named_for("text", free), prose(frame[text])

@@ -5,23 +5,34 @@ import polars as pl
 from emojigraph.tables.roles.contents import prose
 from emojigraph.tables.roles.names import has_word, named_for, plain
 
+_SAMPLE = 2000  # rows
+
 
 def thread_columns(frame: pl.DataFrame, named_text: str | None) -> list[str]:
     """Where the rows are comments: the columns that describe what they are under."""
-    texts = named_for("text", strings := [name for name, dtype in frame.schema.items() if dtype == pl.String])
-    for text in [named_text] if named_text else texts:
-        is_comment = has_word(text, "comments") and prose(frame[text]) > 0
-        if is_comment or (plain(text) == "body" and "selftext" in texts and is_shared(frame, "selftext", text)):
-            shared = [other for other in texts + named_for("title", strings) if other != text]
-            shared = [other for other in shared if is_shared(frame, other, text)]
-            own = [column for column in frame.columns if has_word(column, "comments")]
-            # Alone, a `post_date` may be the day on which the comment was posted.
-            if shared or (len(own) > 1 and text in (named_text, *texts[:1])):
-                return [*shared, *(c for c in frame.columns if has_word(c, "thread") and c not in own)]
-    return []
+    frame = frame.head(_SAMPLE).select(name for name, dtype in frame.schema.items() if not dtype.is_nested())
+    strings = [name for name, dtype in frame.schema.items() if dtype == pl.String]
+    texts = named_for("text", strings)
+    comments = [c for c in texts if has_word(c, "comments") or (plain(c) == "body" and "selftext" in texts)]
+    under = (c for c in comments if plain(texts[0]) != "text" and is_shared(frame, texts[0], c) and prose(frame[c]))
+    if (text := named_text or next(under, next(iter(texts), ""))) not in frame.columns:
+        return []
+    others = [name for name in frame.columns if name != text and not has_word(name, "comments")]
+    named = [name for name in others if has_word(name, "thread")]
+    written = [name for name in texts + named_for("title", strings) if name in others and text in comments]
+    keys = [name for name in written + [n for n in named if has_word(n, "key")] if is_shared(frame, name, text)]
+    # Where a comment's columns are marked as its own, a bare `likes` may be the thread's.
+    is_marked = has_word(text, "comments") and len(others) < frame.width - 1
+    constant = [name for name in (others if is_marked else named) if any(_settles(frame, key, name) for key in keys)]
+    return keys + constant + (named if is_marked else [])
 
 
 def is_shared(frame: pl.DataFrame, column: str, text: str) -> bool:
     """Whether each of a column's values goes with several texts."""
-    rows = frame.select(column, text).drop_nulls().filter(pl.col(column).cast(pl.String) != "")
+    rows = frame.filter(pl.col(column).cast(pl.String) != "", pl.col(text).is_not_null())
     return 0 < 2 * rows[column].n_unique() <= rows[text].n_unique()
+
+
+def _settles(frame: pl.DataFrame, key: str, column: str) -> bool:
+    """Whether rows with one key have one value in the column."""
+    return key == column or frame.select(key, column).n_unique() == frame[key].n_unique()

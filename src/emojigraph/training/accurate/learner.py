@@ -7,9 +7,8 @@ from typing import cast
 import numpy as np
 from scipy.optimize import minimize
 
-from emojigraph.encoders.built_in import BuiltInEncoder
 from emojigraph.encoders.embeddings import Embeddings
-from emojigraph.encoders.encoder import Encoder
+from emojigraph.encoders.encoder import Encoder, named_encoder
 from emojigraph.encoders.frozen import FrozenEncoder
 from emojigraph.encoders.transformer import devices
 from emojigraph.encoders.transformer.backbone import Backbone, load_backbone, located
@@ -29,7 +28,7 @@ from emojigraph.training.accurate.tuning import Tuner
 from emojigraph.training.examples import Examples
 from emojigraph.training.fitting import Choice, best_prior, calibrated, choose, intercepts, log_loss
 from emojigraph.training.learner import Fitted, LinearLearner
-from emojigraph.training.settings import BUILT_IN, Settings
+from emojigraph.training.settings import Settings
 from emojigraph.training.splits import folds
 
 MEMBERS = ("features", "neural", "combined")
@@ -57,11 +56,8 @@ class AccurateLearner:
         settings, everything = self._settings, np.arange(len(examples))
         if boosts := examples.target.ranked and settings.ranker in (None, "lightgbm"):
             require("boosting")
-        parts = (
-            max(5, len(examples) // _TREE_ROWS)
-            if settings.ranker == "lightgbm"
-            else max(10, len(examples) // _DEV_ROWS)
-        )
+        least, most_rows = (5, _TREE_ROWS) if settings.ranker == "lightgbm" else (10, _DEV_ROWS)
+        parts = max(least, len(examples) // most_rows)
         pairs = folds(examples.groups, examples.targets.argmax(1), parts, settings.seed)
         self._train_rows, dev_rows = pairs[0] if pairs else (everything, everything)
         self._encoder = self._tuned(examples.take(self._train_rows), examples.take(dev_rows))
@@ -69,9 +65,8 @@ class AccurateLearner:
         names = ("neural",) if settings.ranker else MEMBERS
         for name in names if self._loss == "softmax" and not self._tuner else ():
             if name != "features":
-                self._choices[name] = replace(
-                    choose(train, self._vectors, self._blocks(name), settings.seed), prior=0.0
-                )
+                choice = choose(train, self._vectors, self._blocks(name), settings.seed)
+                self._choices[name] = replace(choice, prior=0.0)
         members = {name: self._member(name, train) for name in names}
         self.stages = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
         self._weights, self._choice = self._weighed(members, train, logged=True)
@@ -106,8 +101,8 @@ class AccurateLearner:
     def _tuned(self, train: Examples, dev: Examples) -> Encoder:
         settings, device = self._settings, devices.choose(self._settings.device)
         assert settings.backbone
-        if settings.backbone == BUILT_IN:
-            return BuiltInEncoder(self._vectors)
+        if encoder := named_encoder(settings.backbone, self._vectors):
+            return encoder
         if settings.frozen:
             return FrozenEncoder(Backbone(settings.backbone, device))
         tokenizer, model = load_backbone(located(settings.backbone))
