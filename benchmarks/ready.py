@@ -1,10 +1,10 @@
-"""The ready `sentiment` model: on sources that it never saw beside VADER and SnowNLP, and how soon it answers."""
+"""The ready `sentiment` model: on the yardstick's tasks, beside VADER and SnowNLP, and how soon it answers."""
 
 import sys
 
 import numpy as np
 import polars as pl
-from shared import best_time, measured, parser, print_header, print_row
+from shared import best_time, measured, parser, print_header, print_row, yardstick
 from snownlp import SnowNLP
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -35,6 +35,12 @@ def signs(values, margin=0.0):
 
 def main():
     shared, model = parser(__doc__).parse_args().shared, eg.load("sentiment")
+    stick = yardstick(shared)
+    print_header("Task", "Metric", "Score")
+    for task, (_, metric, _) in stick.READY.items():
+        labels = model.predict_frame(stick.load(task)[1]["text"])["label"].fill_null("neutral")
+        print_row(f"`{task}`", metric, f"{stick.score(task, labels.to_list()):.3f}")
+
     vader = SentimentIntensityAnalyzer()
     print_header("Posts", "Answers", "emojigraph", "Peer", "Peer's", "Gain")
     for name, peer, lean in (

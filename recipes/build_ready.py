@@ -14,6 +14,7 @@ from pathlib import Path
 import numpy as np
 import polars as pl
 import written_posts as written
+from data_sets import DataSets
 from opencc import OpenCC
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -46,6 +47,8 @@ POLAR_EMOTIONS = {
     "sadness",
     "neutral": "neutral curiosity",
 }
+CHINESE_EMOTIONS = {"happy": "positive", "neutral": "neutral", "surprise": None}
+CHINESE_EMOTIONS |= dict.fromkeys(("angry", "sad", "fear"), "negative")
 # Common in other languages, though English posts have them too.
 FOREIGN = (
     "de la el en es un una que y los las le les et je tu du der die das und ich ist el il di se te "
@@ -53,13 +56,9 @@ FOREIGN = (
 )
 
 
-def rows(name, test=False):
-    return pl.read_parquet(SHARED / f"data/{name}.parquet").filter((pl.col("split") == "test") == test)
-
-
 @cache
 def english_words():
-    terms = terms_of(pl.concat([rows(name)["text"] for name in ("reactions_reddit", "humour_en")]), BASE.lexicon)
+    terms = terms_of(pl.concat([DATA.rows(name)["text"] for name in ("reactions_reddit", "humour_en")]), BASE.lexicon)
     known = set(BASE.words[:6000])
     counts = terms.post_counts() + np.array([name in known for name in terms.names])
     plain = np.array([name.isascii() and name not in FOREIGN.split() for name in terms.names])
@@ -89,7 +88,7 @@ def trained(name, posts, target, blocks, most_features, choice=None, negation=No
     return Model(target, reader, BASE, predictor, () if choice else calibration)
 
 
-def told(model, posts, metric, where):
+def scored(model, posts, metric, where):
     scores = model.evaluate(posts)
     guess = f"By frequency in training alone: {scores.by_frequency[metric].value:.3f}."
     return f"{metric} {scores.metrics[metric]} on {scores.rows:,} {where}. {guess}"
@@ -98,37 +97,37 @@ def told(model, posts, metric, where):
 def sentiment():
     polarity = {emotion: label for label, emotions in POLAR_EMOTIONS.items() for emotion in emotions.split()}
     labels = pl.col("categories").list.eval(pl.element().replace_strict(polarity, default="other")).list.unique()
-    reddit = rows("reactions_reddit").with_columns(labels).filter(pl.col("categories").list.len() == 1)
+    reddit = DATA.rows("reactions_reddit").with_columns(labels).filter(pl.col("categories").list.len() == 1)
     reddit = reddit.select("text", label=pl.col("categories").list.first()).filter(pl.col("label") != "other")
-    tweets = rows("sentiment_en", test=True)
-    weibo = pl.read_parquet(SHARED / "data/corpus_zh.parquet")
-    plain = [post.render("remove") for post in eg.tokenize(weibo["text"][written.NEUTRAL_WEIBO])]
     parts = [
-        truly_neutral(rows("sentiment_en").filter(~pl.col("text").is_in(tweets["text"].implode())), one_in=3),
-        rows("sentiment_zh"),
+        *map(DATA.rows, ("sentiment_tweets", "sentiment_hard", "sentiment_zh")),
+        by_sentiment(DATA.rows("emotion_zh_usual")),
+        DATA.rows("emotion_zh").with_columns(pl.col("label").replace_strict(CHINESE_EMOTIONS)).drop_nulls("label"),
+        truly_neutral(DATA.rows("sentiment_en").filter("has_emoji"), one_in=3),
         truly_neutral(reddit, one_in=10),
-        pl.DataFrame({"text": plain * 3, "label": "neutral"}),
-        by_their_codes(weibo.filter(platform="weibo")["text"]),
-        written.sentiment_posts(),
+        # The English rows repeat sentiment_tweets, and the Spanish and Italian ones are not for commercial use.
+        DATA.rows("sentiment_multi").filter(~pl.col("language").is_in(["en", "es", "it"])),
+        written.emojis_alone(),
     ]
     posts = pl.concat([part.select("text", "label") for part in parts])
     model = trained(
         "sentiment", posts, Target("label", "label", None), BLOCKS, 45_000, Choice(2.0, 1.0, 0.0), written.negation()
     )
+    with_emojis = DATA.test_rows("sentiment_en").filter("has_emoji")
     return model, [
-        told(model, tweets.filter("has_emoji"), "weighted_f1", "test tweets of sentiment_en with an emoji"),
-        told(model, tweets, "weighted_f1", "test tweets of sentiment_en"),
-        told(
-            model,
-            rows("sentiment_zh", test=True),
-            "weighted_f1",
-            "test posts of sentiment_zh, where neutral is always wrong",
-        ),
+        scored(model, DATA.test_rows("sentiment_tweets"), "macro_f1", "test tweets of sentiment_tweets"),
+        scored(model, with_emojis, "weighted_f1", "test tweets of sentiment_en with an emoji"),
+        scored(model, DATA.test_rows("sentiment_hard"), "macro_f1", "test sentences of sentiment_hard"),
+        scored(model, by_sentiment(DATA.test_rows("emotion_zh_usual")), "macro_f1", "test posts of emotion_zh_usual"),
     ]
 
 
+def by_sentiment(posts):
+    return posts.select("text", label="sentiment").drop_nulls()
+
+
 def truly_neutral(posts, one_in):
-    """Both English sources call much mild opinion neutral. Keep a few neutral posts, with no charged word."""
+    """These two sources call much mild opinion neutral. Keep a few neutral posts, with no charged word."""
     vader = SentimentIntensityAnalyzer()
     kept = [
         label != "neutral" or (row % one_in == 0 and abs(vader.polarity_scores(text)["compound"]) < 0.2)
@@ -145,37 +144,31 @@ def simplified():
     }
 
 
-def by_their_codes(texts, each=6000):
-    """Weibo posts whose codes all lean one way, with the codes removed. They widen the Chinese vocabulary."""
-    polarities, found = written.emoji_polarities(), []
-    for post in eg.tokenize(texts.sample(60_000, seed=0)):
-        labels = {polarities.get(emoji) for emoji in post.emojis}
-        if labels in ({"positive"}, {"negative"}) and len(post.words) >= 5:
-            found.append((post.render("remove"), labels.pop()))
-    return (
-        pl.DataFrame(found, ["text", "label"], orient="row")
-        .unique("text", maintain_order=True)
-        .group_by("label", maintain_order=True)
-        .head(each)
-    )
-
-
 def everyday_posts():
     """The humour set's plain posts are long tweets, from which any short remark would look like a joke."""
-    serious = ~pl.col("categories").list.eval(pl.element().is_in(["amusement", "joy", "neutral"])).list.any()
-    own = written.sentiment_posts(100).filter(~pl.col("text").str.contains(r"\p{Han}"))
-    parts = [rows("reactions_reddit").filter(serious).sample(2000, seed=0), own.sample(600, seed=0), written.remarks()]
-    return pl.concat([part.select("text", label=pl.lit("plain")) for part in parts])
+
+    def has(*emotions):
+        return pl.col("categories").list.eval(pl.element().is_in(emotions)).list.any()
+
+    serious = DATA.rows("reactions_reddit").filter(~has("amusement", "joy", "neutral"))
+    parts = [
+        (serious, 1500),
+        (serious.filter(has("sadness", "grief", "fear", "remorse")), 1000),
+        (DATA.rows("sentiment_tweets"), 700),
+        (DATA.rows("sentiment_en").filter(label="negative", has_emoji=False), 700),
+        (DATA.rows("sentiment_hard"), 600),
+    ]
+    return pl.concat([part.sample(size, seed=0).select("text", label=pl.lit("plain")) for part, size in parts])
 
 
 def labelled(name, source, *more):
-    posts = pl.concat([rows(source).select("text", "label"), *more])
+    posts = pl.concat([DATA.rows(source).select("text", "label"), *more])
     model = trained(name, posts, Target("label", "label", None), (*BLOCKS, "style"), 16_000)
-    return model, [told(model, rows(source, test=True), "macro_f1", f"test posts of {source}")]
+    return model, [scored(model, DATA.test_rows(source), "macro_f1", f"test posts of {source}")]
 
 
 def reactions():
-    posts = written.with_emojis(rows("reactions_reddit"), written.EMOJIS["emotions"])
+    posts = written.with_emojis(DATA.rows("reactions_reddit"), written.EMOJIS["emotions"])
     blocks = ("keywords", "pairs", "characters", "emoji_head", "sentiment")
     model = trained(
         "reactions",
@@ -186,14 +179,14 @@ def reactions():
         Choice(1.3, 1.0, 0.0),
         written.negation(),
     )
-    return model, [told(model, rows("reactions_reddit", test=True), "map@6", "test comments of GoEmotions")]
+    return model, [scored(model, DATA.test_rows("reactions_reddit"), "map@6", "test comments of GoEmotions")]
 
 
 def gif():
     """Each emotion of a comment stands for its GIF categories, and each cue and emoji for its own."""
     gifs = written.GIFS
     by_emotion = gifs.select("category", categories="emotions").explode("categories")
-    comments = rows("reactions_reddit").explode("categories").sample(fraction=1, shuffle=True, seed=0)
+    comments = DATA.rows("reactions_reddit").explode("categories").sample(fraction=1, shuffle=True, seed=0)
     comments = (
         comments.group_by("categories", maintain_order=True)
         .head(700)
@@ -264,38 +257,36 @@ def suggestions(name, group, texts, tests, where, most=160, each=120):
         pl.concat_list("categories")
     )
     model = trained(name, posts, Target("emoji", "emoji", None, classes), ("emoji_head",), 0, Choice(1.0, 1.0, 0.0))
-    return model, [told(model, tests, "recall@6", where)]
+    return model, [scored(model, tests, "recall@6", where)]
 
 
 def emoji():
-    weibo = pl.read_parquet(SHARED / "data/corpus_zh.parquet").filter(platform="weibo")["text"]
-    english = pl.read_parquet(SHARED / "data/corpus_en.parquet")["text"].sample(150_000, seed=0)
+    weibo = DATA.rows("corpus_zh").filter(platform="weibo")["text"]
+    english = DATA.rows("corpus_en")["text"].sample(150_000, seed=0)
     texts = pl.concat(
         [
             english,
-            rows("sentiment_en")["text"],
+            DATA.rows("sentiment_en")["text"],
             weibo.sample(40_000, seed=0),
-            lines_of(rows("popularity_xhs")).sample(40_000, seed=0),
+            lines_of(DATA.rows("popularity_xhs")).sample(40_000, seed=0),
         ]
     )
-    return suggestions("emoji", None, texts, rows("sentiment_en", test=True), "test tweets of sentiment_en", each=60)
+    return suggestions("emoji", None, texts, DATA.test_rows("sentiment_en"), "test tweets of sentiment_en", each=60)
 
 
 def emoji_weibo():
-    weibo = pl.read_parquet(SHARED / "data/corpus_zh.parquet").filter(platform="weibo")["text"]
-    texts = pl.concat([weibo, rows("sentiment_zh")["text"], rows("sentiment_en").filter("has_emoji")["text"]])
-    return suggestions(
-        "emoji-weibo", "weibo", texts, rows("sentiment_zh", test=True), "test posts of sentiment_zh", 120
-    )
+    weibo = DATA.rows("corpus_zh").filter(platform="weibo")["text"]
+    texts = pl.concat([weibo, DATA.rows("sentiment_zh")["text"], DATA.rows("sentiment_en").filter("has_emoji")["text"]])
+    return suggestions("emoji-weibo", "weibo", texts, DATA.test_rows("sentiment_zh"), "test posts of sentiment_zh", 120)
 
 
 def emoji_xiaohongshu():
-    tests = lines_of(rows("popularity_xhs", test=True))
+    tests = lines_of(DATA.test_rows("popularity_xhs"))
     texts = pl.concat(
         [
-            lines_of(rows("popularity_xhs")),
-            rows("sentiment_zh")["text"],
-            rows("sentiment_en").filter("has_emoji")["text"],
+            lines_of(DATA.rows("popularity_xhs")),
+            DATA.rows("sentiment_zh")["text"],
+            DATA.rows("sentiment_en").filter("has_emoji")["text"],
         ]
     )
     where = "lines of test notes by other authors"
@@ -326,7 +317,7 @@ BUILDERS = {
 }
 
 if __name__ == "__main__":
-    SHARED = Path(sys.argv[1])
+    DATA = DataSets(sys.argv[1])
     for name in sys.argv[2:] or [*BUILDERS, "map"]:
         if name == "map":
             write_map()

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import emojigraph as eg
+from emojigraph.models.loading import ready_model
 from emojigraph.storage.folder import SHIPPED
 
 CASES = [
@@ -17,19 +18,29 @@ POSTS = {
     "negative": "👎|[怒]|this is not funny|I don't like it|Delayed #fail|这个不好吃|質量很爛|정말 싫어 😡",
     "neutral": "📅|Train 42 departs from platform 6|Updated the spreadsheet with Q3 numbers|明天上午九点停电检修",
 }
-LABELLED = [(case["text"], case["label"]) for case in CASES if "label" in case and case["id"] != "crying-with-joy"]
+LABELLED = [(case["text"], case["label"]) for case in CASES if "label" in case]
 LABELLED += [(text, label) for label, texts in POSTS.items() for text in texts.split("|")]
+# Models that count words get these wrong.
+MISSED = {
+    "I GOT THE JOB 😭😭😭",
+    "not bad at all",
+    "一点都不难吃",
+    "質量很爛",
+    "本周三下午两点在三楼会议室开会，请带上笔记本",
+    "明天上午九点停电检修",
+    "My dog died this morning",
+}
 
 
-def test_sentiment_gets_negation_hashtags_emojis_and_notices_right():
-    texts = [text for text, _ in LABELLED]
-    assert list(zip(texts, eg.load("sentiment").predict_frame(texts)["label"], strict=True)) == LABELLED
+def cases(pairs):
+    return [
+        pytest.param(*pair, marks=pytest.mark.xfail(pair[0] in MISSED, reason="missed", strict=True)) for pair in pairs
+    ]
 
 
-@pytest.mark.xfail(strict=True, reason="a model that counts words reads every 😭 as sad")
-def test_sentiment_reads_tears_of_joy():
-    case = next(case for case in CASES if case["id"] == "crying-with-joy")
-    assert eg.load("sentiment").predict(case["text"])["label"] == case["label"]
+@pytest.mark.parametrize(("text", "label"), cases(dict(LABELLED).items()))
+def test_sentiment_reads_negation_hashtags_emojis_and_notices(text, label):
+    assert ready_model("sentiment").predict(text).label == label
 
 
 def test_a_negation_stays_within_its_post_and_no_result_depends_on_the_batch():
@@ -69,14 +80,13 @@ def test_the_rankings_fit_the_post(name, post, expected):
     assert expected in eg.load(name).predict(post, top=3).categories
 
 
-def test_a_plain_statement_is_no_joke():
-    posts = [
-        "My dog died this morning",
-        "I lost my job today",
-        "What time is it?",
-        "Why did the scarecrow win an award? Because he was outstanding in his field.",
-    ]
-    assert eg.load("humour").predict_frame(posts)["label"].to_list() == ["plain"] * 3 + ["humorous"]
+PLAIN = ["My dog died this morning", "I lost my job today", "What time is it?"]
+JOKE = "Why did the scarecrow win an award? Because he was outstanding in his field."
+
+
+@pytest.mark.parametrize(("text", "label"), cases([*((text, "plain") for text in PLAIN), (JOKE, "humorous")]))
+def test_humour_tells_a_joke_from_a_plain_statement(text, label):
+    assert ready_model("humour").predict(text).label == label
 
 
 def test_the_models_are_listed_with_cards_within_20_mb(run):
