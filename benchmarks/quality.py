@@ -20,7 +20,8 @@ def main():
         (train, test), (_, metric, count) = stick.load(task), stick.TASKS[task]
         # Popularity is learned from the raw counts, not from the yardstick's bands.
         model, seconds = timed(lambda: eg.train(train.drop("label") if count else train, count or "label"))  # noqa: B023
-        ours = stick.score(task, model.predict_frame(test)["label"].to_list())
+        # A post with no text gets no label, and the yardstick wants one.
+        ours = stick.score(task, model.predict_frame(test)["label"].fill_null(train["label"].mode()[0]).to_list())
         interval = model.evaluate(test).metrics[metric]
         runs = [timed(lambda p=peer: p(train, test["text"].to_list())) for peer in (stick.tfidf, stick.fast_text)]  # noqa: B023
         peers = [stick.score(task, predicted) for predicted, _ in runs]

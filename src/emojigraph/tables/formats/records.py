@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import polars as pl
@@ -79,8 +80,9 @@ def _probe(records: list[Any]) -> pl.DataFrame:
 
 def _described(documents: list[Any]) -> Description | None:
     """The tool whose documents these are, if they wrap its records."""
+    nested = [d for d in documents[:_PROBE] if not isinstance(d, dict) or {dict, list} & set(map(type, d.values()))]
     for description in (description for description in descriptions() if description.records):
-        records = next(filter(None, map(description.records_in, documents[:_PROBE])), None)
+        records = next(filter(None, map(description.records_in, nested)), None)
         if records and description.describes(_probe(records)):
             return description
     return None
@@ -122,7 +124,7 @@ def column_of(name: str, values: list[Any]) -> pl.Series:
 
 
 def frame_of(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    names = dict.fromkeys(name for row in rows for name in row)
+    names = dict.fromkeys(chain.from_iterable(rows))
     return pl.DataFrame([column_of(mend(str(name)), [row.get(name) for row in rows]) for name in names])
 
 
