@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -16,6 +16,7 @@ AnyTexts = TypeVar("AnyTexts", list[str], pl.Series)
 MAX_CHARACTERS = 100_000
 
 _FEW_POSTS, _SHORT_POST = 40, 300  # posts; characters
+_EVERY_CORE = 20_000  # posts
 _ONE_BATCH = 200  # posts
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -56,7 +57,9 @@ def rows_with(pattern: re.Pattern[str], texts: Texts) -> list[int]:
     """`pattern` keeps to the syntax that polars knows too."""
     if len(texts) < _ONE_BATCH:
         return [row for row, text in enumerate(texts) if text and pattern.search(text)]
-    return pl.Series(texts).str.contains(pattern.pattern).arg_true().to_list()
+    engine: Any = "streaming" if len(texts) > _EVERY_CORE else "in-memory"
+    found = pl.Series(texts).to_frame().lazy().select(pl.first().str.contains(pattern.pattern))
+    return found.collect(engine=engine).to_series().arg_true().to_list()
 
 
 def rewritten(texts: AnyTexts, pattern: re.Pattern[str], rewrite: Callable[[str], str]) -> AnyTexts:

@@ -10,7 +10,7 @@ from emojigraph.errors import InputError
 from emojigraph.tables.roles.contents import holds, is_dated, prose, suits
 from emojigraph.tables.roles.names import COUNT_ROLES, ROLES, TEXT_ROLES, has_word, named_for, plain, worded_for
 from emojigraph.tables.roles.options import IfPresent
-from emojigraph.tables.roles.threads import is_shared, thread_columns
+from emojigraph.tables.roles.threads import thread_columns
 from emojigraph.tables.sheet import as_text
 from emojigraph.tables.sources.description import Description, cells_of, column_of, plain_text, recognise
 from emojigraph.tables.values.counts import is_blank
@@ -107,8 +107,6 @@ def extended(layout: Layout, frame: pl.DataFrame) -> Layout:
         # A tool's description has all its own fields, so only a column that someone added can play another role.
         named = [column for column in named if not layout.description or plain(column) == role]
         suitable = [column for column in named if suits(role, frame[column])]
-        if role == "title":
-            suitable = [column for column in suitable if not _is_title_of_thread(frame, column, layout)]
         if len(suitable) > 1:
             suitable = [column for column in suitable if not is_blank(frame[column]).all()] or suitable
         if suitable:
@@ -132,14 +130,6 @@ def _inferred(layout: Layout, frame: pl.DataFrame) -> Layout:
         if column := next((column for column in candidates if holds(role, frame[column])), None):
             layout = replace(layout, fields=layout.fields | {role: [column]})
     return layout
-
-
-def _is_title_of_thread(frame: pl.DataFrame, column: str, layout: Layout) -> bool:
-    """Whether the rows are comments, and the title is that of what they are under."""
-    if not (texts := layout.fields.get("text")) or texts[0] not in frame.columns:
-        return False
-    is_bare = plain(column) in ("title", "标题", "標題")
-    return not is_bare and (has_word(texts[0], "comments") or is_shared(frame, column, texts[0]))
 
 
 def _fullest(frame: pl.DataFrame, named: list[str]) -> str:
