@@ -48,6 +48,6 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/ready.py "$(SHARED)"
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
-models: .venv/bench-installed
-	$(BIN)/python recipes/build_base.py "$(SHARED)"
-	$(BIN)/python recipes/build_ready.py "$(SHARED)"
+models: .venv/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -r recipes/requirements.txt
+	$(BIN)/python recipes/rebuild.py "$(SHARED)" out/weights

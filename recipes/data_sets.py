@@ -20,6 +20,10 @@ class DataSets:
         return rows.filter(~_COMPARED.is_in(_test_texts(self._folder).implode()))
 
 
+def apart_from(rows, others):
+    return rows.filter(~_COMPARED.is_in(others.select(_COMPARED).to_series().implode()))
+
+
 # Sets write links and handles differently.
 _COMPARED = pl.col("text").str.to_lowercase().str.replace_all(r"https?\S*|@\w+|[\s\p{P}]", "")
 

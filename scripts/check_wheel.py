@@ -10,7 +10,7 @@ import zipfile
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-MOST_BYTES = 25_000_000
+MOST_BYTES = 55_000_000
 
 
 def main():

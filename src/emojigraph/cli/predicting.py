@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Option
+from typer import Argument, Option
 
 from emojigraph.cli import options
-from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
+from emojigraph.cli.printing import first_rows, json_lines, print_encoded, print_json, print_table, to_terminal
 from emojigraph.execution.cluster import on_ray
 from emojigraph.progress import log
 
@@ -19,12 +20,19 @@ if TYPE_CHECKING:
     from emojigraph.tables.table import Table
 
 _SHOWN_CLASSES = 4
+_TABLES_AHEAD = 6
 
+ModelNames = Annotated[
+    str,
+    Argument(
+        metavar="MODEL", help="A folder from train, or a ready model such as sentiment. Join several with commas."
+    ),
+]
 Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a ranking to show or score.")]
 
 
 def predict(
-    name: options.ModelName,
+    names: ModelNames,
     files: options.FilesOrInput = None,
     output: options.Results = None,
     overwrite: options.Overwrite = False,
@@ -41,18 +49,33 @@ def predict(
     from emojigraph.models.loading import load_model
     from emojigraph.tables import writers
 
-    model = load_model(name, device)
+    models = {name: load_model(name, device) for name in ([names] if Path(names).is_dir() else names.split(","))}
     file = writers.results_file(output, overwrite) if output else None
-    reading = options.read_options(text, column, encoding, timezone).over(model.reader.options)
-    tables = _noting_gaps(model, options.stream_from(files, reading, whole=bool(model.reader.columns)))
+    reading = options.read_options(text, column, encoding, timezone)
+    for model in models.values():
+        reading = reading.over(model.reader.options)
+    tables = options.stream_from(files, reading, whole=any(model.reader.columns for model in models.values()))
+    for model in models.values():
+        tables = _noting_gaps(model, tables)
     if not output and to_terminal():
-        return _show(model, *first_rows(tables), top)
+        return _show(model, *first_rows(tables), top) if len(models) == 1 else _show_all(models, *first_rows(tables))
+    if is_heavy := any(model.predictor.IS_HEAVY for model in models.values()):
+        tables = _paced(tables, bool(files), model.quicker_twin if len(models) == 1 else None)
     with on_ray(ray):
         if file:
-            batches = mapped(partial(_frames, model, top), tables, not model.predictor.IS_HEAVY)
+            batches = mapped(partial(_frames, models, top), tables, not is_heavy)
             writers.write_beside(batches, file, partial(writers.with_predictions, destination=file.name))
         else:
-            print_encoded(mapped(partial(_lines, model, top), tables, not model.predictor.IS_HEAVY))
+            print_encoded(mapped(partial(_lines, models, top), tables, not is_heavy))
+
+
+def _paced(tables: Iterator["Table"], read_ahead: bool, quicker: str | None) -> Iterator["Table"]:
+    """Reading takes no time beside such a model, and tells how many posts there are in all but the largest files."""
+    from emojigraph.models.pacing import paced
+
+    first = list(islice(tables, _TABLES_AHEAD * read_ahead))
+    total = sum(map(len, first)) if 0 < len(first) < _TABLES_AHEAD else None
+    return paced(chain(first, tables), total, quicker)
 
 
 def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]:
@@ -72,12 +95,32 @@ def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]
         log.warning("%s", note)
 
 
-def _frames(model: "Model", top: int, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
-    return table.original, model.predict_frame(table, top)
+def _frames(models: dict[str, "Model"], top: int, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+    """With several models, each column starts with its model's name."""
+    import polars as pl
+
+    frames = [
+        model.predict_frame(table, top).select(pl.all().name.prefix(f"{name}_" if len(models) > 1 else ""))
+        for name, model in models.items()
+    ]
+    return table.original, pl.concat(frames, how="horizontal")
 
 
-def _lines(model: "Model", top: int, table: "Table") -> bytes:
-    return model.scored(table).json_lines(top, table.rows)
+def _lines(models: dict[str, "Model"], top: int, table: "Table") -> bytes:
+    if len(models) == 1:
+        return next(iter(models.values())).scored(table).json_lines(top, table.rows)
+    rows = zip(table.rows, *(model.predict(table, top) for model in models.values()), strict=True)
+    return json_lines(dict(zip(["row", *models], row, strict=True)) for row in rows)
+
+
+def _show_all(models: dict[str, "Model"], tables: list["Table"], total: int) -> None:
+    def rows(table: "Table") -> Iterator[tuple[object, ...]]:
+        labels = (
+            [f"{p.label or ''}{'?' * ('warning' in p)}" for p in model.predict(table)] for model in models.values()
+        )
+        return zip(table.rows, *labels, table.texts, strict=True)
+
+    print_table(["row", *models, "text"], chain.from_iterable(map(rows, tables)), total)
 
 
 def _show(model: "Model", tables: list["Table"], total: int, top: int) -> None:

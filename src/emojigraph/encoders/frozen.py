@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.transformer import devices
-from emojigraph.encoders.transformer.backbone import Backbone, shown
+from emojigraph.encoders.transformer.backbone import Backbone
 from emojigraph.errors import InputError
 from emojigraph.numeric import Floats
 from emojigraph.storage.state import State
@@ -18,8 +18,8 @@ class FrozenEncoder:
     backbone: Backbone
 
     def encode(self, inputs: Inputs) -> Floats:
-        replies = None if inputs.replies is None else shown(inputs.replies, lambda _: " ")
-        return self.backbone.encode(shown(inputs, lambda _: " "), replies)
+        replies = None if inputs.replies is None else inputs.replies.shown(lambda _: " ")
+        return self.backbone.encode(inputs.shown(lambda _: " "), replies)
 
     def word_vectors(self, words: list[str]) -> Floats:
         return self.backbone.word_vectors(words)

@@ -1,10 +1,11 @@
 """All that an encoder or a predictor may see of some posts."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
+import numpy as np
 import polars as pl
 from scipy import sparse
 
@@ -14,6 +15,10 @@ from emojigraph.text.batches import Texts, as_series
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms
+from emojigraph.text.tokenizer import tokenizer_for
+from emojigraph.text.tokens import Kind
+
+_PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http", Kind.MARKUP: " ", Kind.SPACE: " "}
 
 
 @dataclass(frozen=True, eq=False)
@@ -64,6 +69,19 @@ class Inputs:
     def without_emojis(self) -> "Inputs":
         replies = None if self.replies is None else self.replies.without_emojis()
         return replace(self, terms=self.terms.without_emojis, replies=replies, emojis_hidden=True)
+
+    def shown(self, spell: Callable[[str], str]) -> list[str]:
+        """The texts with placeholders for users and links, single spaces, and each emoji as `spell` writes it."""
+        assert self.texts is not None
+        posts = tokenizer_for(self.terms.lexicon)(self.texts)
+
+        def written(kind: int, form: str) -> str:
+            if kind < Kind.WORD:
+                return " " if self.emojis_hidden else spell(form)
+            return _PLACEHOLDERS.get(kind) or (f"#{form} " if kind == Kind.HASHTAG else form)
+
+        parts = list(map(written, posts.kinds.tolist(), posts.forms))
+        return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
 
     @cached_property
     def present(self) -> sparse.csr_array:

@@ -12,7 +12,7 @@ from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.encoder import INT8
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.transformer import devices, int8
-from emojigraph.encoders.transformer.backbone import Row, encode_rows, input_embeddings, shown, token_rows
+from emojigraph.encoders.transformer.backbone import Row, encode_rows, input_embeddings, token_rows
 from emojigraph.numeric import Floats
 from emojigraph.storage.state import State, pack_strings, unpack_strings
 from emojigraph.text.meanings import counted_as, in_words
@@ -39,8 +39,8 @@ class TunedEncoder:
             # An emoji with no token of its own is read by its name.
             return emoji if self.tokenizer.token_to_id(emoji) is not None else f" {in_words(form, lexicon)} "
 
-        replies = None if inputs.replies is None else shown(inputs.replies, spell)
-        return token_rows(self.tokenizer, self.model.config, shown(inputs, spell), self.first_emoji, replies)
+        replies = None if inputs.replies is None else inputs.replies.shown(spell)
+        return token_rows(self.tokenizer, self.model.config, inputs.shown(spell), self.first_emoji, replies)
 
     @cached_property
     def _quick(self) -> Any:

@@ -5,6 +5,7 @@ from emojigraph.features.block import Block
 from emojigraph.features.columns import ExtraColumns
 from emojigraph.features.correlation import Correlation, StrongestCue
 from emojigraph.features.emoji_head import EmojiHead
+from emojigraph.features.encoded import Tone, Topic
 from emojigraph.features.lexicons import Lexicons
 from emojigraph.features.ngrams import Characters, Keywords, Pairs, Triples, Words
 from emojigraph.features.parts_of_speech import PartsOfSpeech
@@ -27,8 +28,12 @@ TEXT_BLOCKS: dict[str, type[Block]] = {
     "strongest_cue": StrongestCue,
 }
 REPLY_BLOCKS: dict[str, type[Block]] = {"reply_words": ReplyWords, "reply_head": ReplyHead}
+ENCODER_BLOCKS: dict[str, type[Block]] = {"topic": Topic, "tone": Tone}
 BLOCKS: dict[str, type[Block]] = (
-    TEXT_BLOCKS | REPLY_BLOCKS | {"columns": ExtraColumns, "backbone_head": BackboneHead, "encoded": Encoded}
+    TEXT_BLOCKS
+    | REPLY_BLOCKS
+    | ENCODER_BLOCKS
+    | {"columns": ExtraColumns, "backbone_head": BackboneHead, "encoded": Encoded}
 )
 
 DEFAULT_BLOCKS = ("words", "pairs", "characters", "emoji_head", "sentiment", "style", "correlation")

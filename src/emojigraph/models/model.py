@@ -14,11 +14,12 @@ from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.execution.allocation import bulk_allocation
 from emojigraph.execution.parallel import mapped
 from emojigraph.models import explanation
+from emojigraph.models.pacing import paced
 from emojigraph.models.predictions import Prediction, Scored, check_top
 from emojigraph.models.predictor import Predictor
 from emojigraph.models.reader import Batch, Reader
 from emojigraph.models.target import Target
-from emojigraph.numeric import Floats
+from emojigraph.numeric import Floats, Ints
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.state import Saved, State, pack_strings
@@ -47,6 +48,8 @@ class Model(Saved):
     """A ready model's data, licences, score and limits."""
     settings: dict[str, Any] = field(default_factory=dict)
     """A record of how it was trained. Predicting does not read it."""
+    labelled: Ints = field(default_factory=lambda: np.zeros(0, np.uint32))
+    """Part of the fingerprint of each post whose label it was given."""
 
     def __repr__(self) -> str:
         return f"Model({self.target.describe()}; held out: {self.held_out})"
@@ -55,6 +58,10 @@ class Model(Saved):
     def classes(self) -> tuple[str, ...]:
         return self.target.classes
 
+    @property
+    def quicker_twin(self) -> str | None:
+        return (self.card or {}).get("quicker")
+
     def predict(self, posts: Source, top: int = TOP) -> Any:
         """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
         with nullcontext() if self.predictor.IS_HEAVY else bulk_allocation():
@@ -62,7 +69,11 @@ class Model(Saved):
         return predictions[0] if is_one_post(posts) else predictions
 
     def _scored(self, posts: Source) -> Iterator[Scored]:
-        return mapped(self._score, self.reader.batches(posts), threads=not self.predictor.IS_HEAVY)
+        batches = self.reader.batches(posts)
+        if not self.predictor.IS_HEAVY:
+            return mapped(self._score, batches)
+        batches = list(batches)
+        return mapped(self._score, paced(batches, sum(map(len, batches)), self.quicker_twin), threads=False)
 
     def _score(self, batch: Batch) -> Scored:
         inputs, no_verdict, warnings = self.reader.read(batch, self.embeddings)

@@ -18,7 +18,7 @@ from emojigraph.tables.reading import Source, as_posts, strings_in
 from emojigraph.tables.roles.options import ReadOptions
 from emojigraph.tables.table import Table
 from emojigraph.text.batches import AnyTexts, Texts, batches_of, rewritten
-from emojigraph.text.languages import Languages
+from emojigraph.text.languages import Languages, Scripts
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.negation import Negation
 from emojigraph.text.repair import all_repaired
@@ -46,7 +46,9 @@ class Reader(Saved):
     timezone: str | None = None
     vocabulary: Vocabulary | None = None
     languages: Languages | None = None
+    scripts: Scripts | None = None
     negation: Negation | None = None
+    """Saved copies of release 0.1's ready models have one."""
     simplified: list[str] = field(default_factory=list)
     """Traditional Chinese characters, and their Simplified forms, in which a ready model learned."""
 
@@ -69,6 +71,8 @@ class Reader(Saved):
         terms, warnings = inputs.terms, {}
         if self.vocabulary:
             warnings = dict.fromkeys(self.vocabulary.outside(terms, vectors).nonzero()[0].tolist(), Vocabulary.warning)
+        if self.scripts:
+            warnings = dict.fromkeys(self.scripts.outside(terms).nonzero()[0].tolist(), Scripts.warning)
         if self.languages and (outside := self.languages.outside(terms)).any():
             warnings = dict.fromkeys(outside.nonzero()[0].tolist(), self.languages.warning)
             # Foreign words would only add noise, so any emojis speak alone.

@@ -3,6 +3,8 @@
 import re
 from typing import Any
 
+import numpy as np
+
 from emojigraph.storage.state import State, pack_strings
 
 _BASE = "weights-6099031edbf64e6d.safetensors"  # the only vectors that a folder of this format could name
@@ -23,7 +25,9 @@ def upgrade(state: State) -> State:
         arrays |= {f"{block}.idf": array[0], f"{block}.boost": array[1]} if last == "weights" else {name: array}
     if state.settings["kind"] != "model":
         return State(state.settings, arrays)
-    return State(_model(state.settings), {"reader.simplified": pack_strings([])} | arrays)
+    return State(
+        _model(state.settings), {"reader.simplified": pack_strings([]), "labelled": np.zeros(0, np.uint32)} | arrays
+    )
 
 
 def _model(saved: dict[str, Any]) -> dict[str, Any]:
@@ -39,6 +43,7 @@ def _model(saved: dict[str, Any]) -> dict[str, Any]:
         "languages": predictor.get("languages"),
         "negation": predictor.get("negation"),
         "vocabulary": None,
+        "scripts": None,
     }
     return saved | {
         "reader": reader,

@@ -1,8 +1,9 @@
-"""Whether posts are in English, in Chinese, or in neither."""
+"""Whether posts are in a language that a ready model knows: English or Chinese by their words, others by script."""
 
 from dataclasses import dataclass
 
 import numpy as np
+import regex
 
 from emojigraph.numeric import Flags, Floats
 from emojigraph.storage.state import Saved
@@ -51,3 +52,20 @@ class Languages(Saved):
         """The posts in which other languages' words outweigh these ones'. A post with no words is inside."""
         sums = evidence(terms, self.english)
         return sums.sum(1) > 2 * sum(sums[:, LANGUAGES.index(name)] for name in self.names) + 0.5
+
+
+@dataclass(frozen=True)
+class Scripts(Saved):
+    """Those of the languages that the encoder knows, by their Unicode names."""
+
+    names: tuple[str, ...]
+
+    warning = "This post seems to be in a language that the model does not know, so the result is unreliable."
+
+    def outside(self, terms: Terms) -> Flags:
+        """The posts in which most words are in other scripts."""
+        known = "".join(rf"\p{{{name}}}" for name in (*self.names, "Common"))
+        is_word, other = terms.kinds == Kind.WORD.value, regex.compile(rf"(?V1)[\p{{L}}--[{known}]][\p{{L}}\p{{M}}]")
+        is_other = is_word & np.array([not name.isascii() and bool(other.search(name)) for name in terms.names], bool)
+        others, words = (terms.counts @ np.column_stack([is_other, is_word]).astype(np.float32)).T
+        return 2 * others > words

@@ -61,11 +61,6 @@ class Negation(Saved):
     roles: Ints
     """One for each key of the index, and then `NONE`."""
 
-    @classmethod
-    def of(cls, roles: dict[str, Role]) -> "Negation":
-        table = dict(sorted((hash_of(name), role) for name, role in roles.items()))
-        return cls(Index(np.array(list(table), np.uint32)), np.array([*table.values(), Role.NONE], np.uint8))
-
     def applied(self, terms: Terms) -> Terms:
         roles = self.roles.take(self.index.find(terms.hashes)).take(terms.ids)
         is_negator, joined = roles == Role.NEGATOR.value, np.flatnonzero(roles >= Role.NOT_POSITIVE.value)

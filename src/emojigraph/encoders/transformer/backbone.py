@@ -1,7 +1,7 @@
 """A Hugging Face transformer as a text encoder."""
 
 import hashlib
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import chain, groupby
 from operator import itemgetter
 from pathlib import Path
@@ -12,21 +12,16 @@ import torch
 from torch import Tensor
 from torch.nn import functional as F
 
-from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.transformer import devices
 from emojigraph.errors import InputError
 from emojigraph.numeric import Floats
 from emojigraph.numeric.ragged import offsets_of
 from emojigraph.progress import Progress, log
 from emojigraph.storage.vector_cache import cached
-from emojigraph.text.tokenizer import tokenizer_for
-from emojigraph.text.tokens import Kind
 
 MAX_TOKENS = 256
 _BATCH_TOKENS = 1024
 _SAVE_BOTH = "Save both the model and its tokenizer there with save_pretrained."
-
-_PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http", Kind.MARKUP: " ", Kind.SPACE: " "}
 
 Row = list[int]
 
@@ -190,17 +185,3 @@ class Backbone:
 
     def word_vectors(self, words: list[str]) -> Floats:
         return input_embeddings(self._tokenizer, self._model, words)
-
-
-def shown(inputs: Inputs, spell: Callable[[str], str]) -> list[str]:
-    """The posts with placeholders for users and links, single spaces, and each emoji as `spell` writes it."""
-    assert inputs.texts is not None
-    posts = tokenizer_for(inputs.terms.lexicon)(inputs.texts)
-
-    def written(text: str, kind: int, form: str) -> str:
-        if kind < Kind.WORD:
-            return " " if inputs.emojis_hidden else spell(form)
-        return _PLACEHOLDERS.get(kind) or (f"#{form} " if kind == Kind.HASHTAG else form)
-
-    parts = list(map(written, posts.texts, posts.kinds.tolist(), posts.forms))
-    return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
