@@ -40,12 +40,15 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/speed.py "$(SHARED)"
 	$(BIN)/python benchmarks/scale.py "$(SHARED)"
 	$(BIN)/python benchmarks/quality.py "$(SHARED)"
+	$(BIN)/python benchmarks/few_labels.py "$(SHARED)"
+	$(BIN)/python benchmarks/community.py "$(SHARED)"
 	$(BIN)/python benchmarks/ranking.py "$(SHARED)"
 	$(BIN)/python benchmarks/vectors.py "$(SHARED)"
 	$(BIN)/python benchmarks/recipe.py "$(SHARED)"
 	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"
 	$(BIN)/python benchmarks/tokenizing.py "$(SHARED)"
 	$(BIN)/python benchmarks/ready.py "$(SHARED)"
+	$(BIN)/python benchmarks/encoder_speed.py "$(SHARED)"
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
 models: .venv/installed

@@ -37,7 +37,12 @@ def ours(name, path, model):
         return lambda texts: graph_for(terms_of(texts, Lexicon()), eg.Recipe())
     if name in ("pretrain", "train"):
         import emojigraph.training.pipeline
-    call = {"read": eg.read, "pretrain": eg.pretrain, "train": partial(eg.train, target="label"), "report": eg.report}
+    call = {
+        "read": eg.read,
+        "pretrain": eg.pretrain,
+        "train": partial(eg.train, target="label", preset="fast"),
+        "report": eg.report,
+    }
     return (lambda _: call[name](path)) if name in call else eg.tokenize
 
 

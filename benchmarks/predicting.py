@@ -17,7 +17,7 @@ def main():
     shared = parser(__doc__).parse_args().shared
     train = yardstick(shared).load("sentiment_en")[0]
     texts = pl.read_parquet(shared / "data/corpus_en.parquet")["text"].shuffle(seed=0).to_list()
-    model = eg.train(train, "label")
+    model = eg.train(train, "label", preset="fast")
     # The head is untrained, which does not change its speed.
     roberta = partial(pipeline("text-classification", "FacebookAI/roberta-base"), batch_size=8, truncation=True)
     calls = {

@@ -1,4 +1,4 @@
-"""Test-row scores of the fast ranker, beside the yardstick's TF-IDF and ranking by frequency."""
+"""Test-row scores of the default ranker, beside the yardstick's TF-IDF and ranking by frequency."""
 
 from shared import parser, print_header, print_row, timed, yardstick
 

@@ -1,10 +1,8 @@
-"""The ready `sentiment` model: on the yardstick's tasks, beside VADER and SnowNLP, and how soon it answers."""
-
-import sys
+"""The ready sentiment models on the yardstick's tasks, and beside VADER and SnowNLP."""
 
 import numpy as np
 import polars as pl
-from shared import best_time, measured, parser, print_header, print_row, yardstick
+from shared import parser, print_header, print_row, yardstick
 from snownlp import SnowNLP
 from vaderSentiment.vaderSentiment import SentimentIntensityAnalyzer
 
@@ -12,7 +10,6 @@ import emojigraph as eg
 
 POSITIVE = ["joy", "love", "optimism", "happy"]
 NEGATIVE = ["anger", "disgust", "fear", "pessimism", "sadness", "angry", "sad"]
-COLD = [sys.executable, "-m", "emojigraph", "predict", "sentiment"]
 
 
 def polar(shared, name):
@@ -36,10 +33,10 @@ def signs(values, margin=0.0):
 def main():
     shared, model = parser(__doc__).parse_args().shared, eg.load("sentiment")
     stick = yardstick(shared)
-    print_header("Task", "Metric", "Score")
+    print_header("Task", "Metric", "`sentiment`", "`sentiment-fast`")
     for task, (_, metric, _) in stick.READY.items():
-        labels = model.predict_frame(stick.load(task)[1]["text"])["label"].fill_null("neutral")
-        print_row(f"`{task}`", metric, f"{stick.score(task, labels.to_list()):.3f}")
+        said = (one.predict_frame(stick.load(task)[1]["text"])["label"] for one in (model, eg.load("sentiment-fast")))
+        print_row(f"`{task}`", metric, *(f"{stick.score(task, s.fill_null('neutral').to_list()):.3f}" for s in said))
 
     vader = SentimentIntensityAnalyzer()
     print_header("Posts", "Answers", "emojigraph", "Peer", "Peer's", "Gain")
@@ -55,13 +52,6 @@ def main():
         ):
             own, other = (macro_recall(truth, labels) for labels in said)
             print_row(f"`{name}`, {len(texts):,}", answers, f"{own:.3f}", peer, f"{other:.3f}", f"{own - other:+.3f}")
-
-    print_header("Posts", "Cold start, s", "Cold start, MB", "One post, warm, ms")
-    for name in ("reactions_tweets", "emotion_zh"):
-        texts = polar(shared, name)[0][:1000]
-        seconds, megabytes = np.median([measured(COLD, stdin=texts[0].encode())[:2] for _ in range(5)], 0)
-        warm = best_time(lambda: [model.predict(text) for text in texts])  # noqa: B023
-        print_row(f"`{name}`", f"{seconds:.2f}", f"{megabytes:.0f}", f"{warm:.2f}")
 
 
 if __name__ == "__main__":

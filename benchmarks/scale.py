@@ -16,8 +16,8 @@ def main():
         folder = Path(name)
         files = [csv_of(shared, KINDS[0], size, folder) for size in SIZES]
         commands = {
-            "predict sentiment": [],
-            "predict sentiment --ray local": [],
+            "predict sentiment-fast": [],
+            "predict sentiment-fast --ray local": [],
             "tokenize": [],
             "embed base": ["-o", folder / "vectors.npy"],
             "pretrain": ["-o", folder / "vectors"],

@@ -43,7 +43,7 @@ def as_command(feature, path, model, out):
         "read": ["inspect", path, "--json"],
         "tokenize": ["tokenize", path],
         "pretrain": ["pretrain", path, "-o", out],
-        "train": ["train", path, "--target", "label", "-o", out],
+        "train": ["train", path, "--target", "label", "--preset", "fast", "-o", out],
         "predict": ["predict", model, path],
         "explain": ["explain", model, "--", text] if path.stem.endswith("-1") else None,
         "report": ["report", path, "-o", f"{out}.html"],
@@ -101,7 +101,7 @@ def main():
             files = {size: csv_of(arguments.shared, kind, size, folder) for size in sizes}
             model = folder / kind.split()[1]
             labelled = csv_of(arguments.shared, kind, 5000, folder)
-            measured([*COMMAND, "train", labelled, "--target", "label", "-o", model])
+            measured([*COMMAND, "train", labelled, "--target", "label", "--preset", "fast", "-o", model])
             print(f"\n{kind}, {files[1000].stat().st_size / 1000:.0f} bytes a row\n")
             print_header("Feature", "Posts", "Library", "Command", "HTTP", "Peer")
             for feature in arguments.features.split(","):

@@ -10,6 +10,7 @@ import emojigraph as eg
 EXAMPLES = Path(__file__).parent.parent / "examples"
 SAMPLE = EXAMPLES / "posts.csv"
 QUICK = eg.Recipe(start=None, steps=3, text_width=16, link_batch=64)
+FAST = {"recipe": QUICK, "preset": "fast"}
 TOPIC_EMOJIS = ["🍕🍔🍟", "🐶🐱🐭", "🚗🚕🚙", "🎸🎹🎺"]
 
 

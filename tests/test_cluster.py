@@ -64,7 +64,9 @@ def test_the_graph_is_the_same():
     assert graph() == here(graph)
 
 
-@pytest.mark.parametrize("command", [["tokenize"], ["predict", "sentiment"], ["embed", "base"]], ids=lambda c: c[0])
+@pytest.mark.parametrize(
+    "command", [["tokenize"], ["predict", "sentiment-fast"], ["embed", "base"]], ids=lambda c: c[0]
+)
 def test_a_command_writes_the_same_file(run, tmp_path, monkeypatch, command):
     monkeypatch.setattr(parallel, "BATCH_BYTES", 10**9)
     with parallel.using(map):

@@ -35,7 +35,7 @@ def test_standard_input_holds_a_post_a_line_and_an_empty_one_is_still_a_row(run,
 @pytest.mark.parametrize("copies", [1, 50])
 @pytest.mark.parametrize("name", ["sentiment", "emoji"])
 def test_a_pipe_gets_what_the_library_gives(run, name, copies):
-    texts = ['so "good" 😍', "这个真难吃", "это очень плохо и грустно"] * copies
+    texts = ['so "good" 😍', "这个真难吃", "আজ খুব গরম লাগছে"] * copies
     result = run("predict", name, stdin="\n".join(texts).encode())
     assert lines(result) == [{"row": i} | one for i, one in enumerate(eg.load(name).predict(texts), 1)]
     assert result.out.startswith('{"row":1,"label":"') and "warning" in lines(result)[2]

@@ -9,7 +9,7 @@ from pathlib import Path
 
 import polars as pl
 import pytest
-from samples import EXAMPLES, QUICK, SAMPLE, topical
+from samples import EXAMPLES, FAST, SAMPLE, topical
 
 import emojigraph as eg
 from emojigraph.tables import writers
@@ -130,5 +130,5 @@ def test_a_model_whose_folder_was_taken_during_the_run_is_kept_beside_it(folder,
 
     meanwhile(monkeypatch, pipeline, "train", lambda: (folder / "report.html").write_text("mine"))
     with pytest.raises(eg.InputError, match="work-2"):
-        eg.train(SAMPLE, "sentiment", recipe=QUICK, output=folder)
+        eg.train(SAMPLE, "sentiment", **FAST, output=folder)
     assert [path.read_text() for path in folder.iterdir()] == ["mine"] and eg.load(folder.with_name("work-2")).classes

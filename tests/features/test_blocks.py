@@ -30,7 +30,7 @@ def test_each_block_learns_what_it_is_for_and_is_saved(block, tmp_path):
     first, second, *probes = SIGNALS[block]
     texts = [f"{text} {signal}" for text, signal in zip(noise(120, length=1), [first, second] * 60, strict=True)]
     posts = pl.DataFrame({"text": texts, "side": ["first", "second"] * 60})
-    model = eg.train(posts, "side", blocks=block, embeddings="base", output=tmp_path / "model")
+    model = eg.train(posts, "side", blocks=block, preset="fast", embeddings="base", output=tmp_path / "model")
     assert [result.label for result in model.predict(probes)] == ["first", "second"]
     assert eg.load(tmp_path / "model").predict([*probes, ""]) == model.predict([*probes, ""])
 

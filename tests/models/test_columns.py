@@ -2,7 +2,7 @@ import random
 
 import polars as pl
 import pytest
-from samples import QUICK, noise
+from samples import FAST, noise
 
 import emojigraph as eg
 
@@ -23,11 +23,11 @@ def posts():
 
 @pytest.mark.parametrize(("target", "column"), [("likes", "粉丝数"), ("shift", "time"), ("shift", "kind")])
 def test_a_number_a_time_or_a_category_counts_under_with(posts, target, column):
-    assert eg.train(posts, target, with_columns=column, recipe=QUICK).held_out["accuracy"] > 0.8
+    assert eg.train(posts, target, with_columns=column, **FAST).held_out["accuracy"] > 0.8
 
 
 def test_new_posts_need_the_columns_by_role_and_may_leave_them_blank(posts, tmp_path):
-    eg.train(posts, "likes", with_columns="粉丝数,time", recipe=QUICK, output=tmp_path / "model")
+    eg.train(posts, "likes", with_columns="粉丝数,time", **FAST, output=tmp_path / "model")
     model = eg.load(tmp_path / "model")
     drafts = pl.DataFrame({"text": "hello", "followers": ["12", "9亿", None], "time": None})
     assert [result.label for result in model.predict(drafts)][:2] == ["low", "high"]

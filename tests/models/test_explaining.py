@@ -4,7 +4,7 @@ import random
 import numpy as np
 import polars as pl
 import pytest
-from samples import QUICK, noise, topical
+from samples import FAST, noise, topical
 
 import emojigraph as eg
 
@@ -37,7 +37,7 @@ def test_a_draft_is_told_of_an_emoji_that_goes_with_likes_but_not_of_one_authors
         rows.append(
             (f"{text} {emoji}", chance.randrange(50) + {"🔥": 100, "👑": 900}.get(emoji, 0), f"author {i % 20}")
         )
-    model = eg.train(pl.DataFrame(rows, ["text", "likes", "author"], orient="row"), "likes", recipe=QUICK)
+    model = eg.train(pl.DataFrame(rows, ["text", "likes", "author"], orient="row"), "likes", **FAST)
     found = model.explain(noise(1, seed=5)[0]).emojis_to_add
     assert (
         found[0]["emoji"] == "🔥" and "association" in found[0]["note"] and "👑" not in [row["emoji"] for row in found]

@@ -2,16 +2,14 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
-from samples import QUICK, SAMPLE, coin, noise
+from samples import FAST, SAMPLE, coin, noise
 from sklearn.metrics import f1_score
 
 import emojigraph as eg
 
 
 def trained(values, name="y", **options):
-    return eg.train(
-        pl.DataFrame({"text": noise(len(values)), name: values}, strict=False), name, recipe=QUICK, **options
-    )
+    return eg.train(pl.DataFrame({"text": noise(len(values)), name: values}, strict=False), name, **FAST, **options)
 
 
 @pytest.mark.parametrize(
@@ -52,9 +50,7 @@ def test_the_task_follows_from_the_target(name, values, classes):
 def test_a_target_may_be_named_by_its_role_or_its_column():
     posts = pl.DataFrame({"正文": noise(40), "点赞数": [f"{i}万" for i in range(40)]})
     cuts = {
-        eg.train(source, name, recipe=QUICK).target.cuts
-        for name in ("likes", "点赞数")
-        for source in (posts, eg.read(posts))
+        eg.train(source, name, **FAST).target.cuts for name in ("likes", "点赞数") for source in (posts, eg.read(posts))
     }
     assert [tuple(map(round, pair)) for pair in cuts] == [(195_000, 312_000)]
 
@@ -123,6 +119,6 @@ def test_scores_agree_with_scikit_learn_and_count_unknown_labels_as_mistakes(mod
 
 @pytest.mark.parametrize("kind", [list, np.array, pl.Series, pd.Series])
 def test_the_target_may_be_the_values_themselves(kind):
-    assert eg.train(noise(40), kind(coin(40)), recipe=QUICK).classes == ("heads", "tails")
+    assert eg.train(noise(40), kind(coin(40)), **FAST).classes == ("heads", "tails")
     with pytest.raises(eg.InputError, match="one for each post"):
         eg.train(noise(40), kind(coin(39)))

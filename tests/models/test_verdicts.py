@@ -5,7 +5,7 @@ import random
 
 import polars as pl
 import pytest
-from samples import QUICK, SAMPLE, coin, noise
+from samples import FAST, SAMPLE, coin, noise
 
 import emojigraph as eg
 
@@ -20,7 +20,7 @@ def test_a_post_with_no_text_gets_no_verdict_in_any_form(name, saved, run):
     assert [result.label is None for result in results] == [post != "😍" for post in posts]
     assert results[0].probabilities == {} and not results[0].get("categories")
     assert frame["label"].to_list() == [result.label for result in results] and set(frame.row(0)) == {None}
-    lines = run("predict", name, stdin="\n😍\nhola queridos amigos cómo están ustedes\n".encode() * 40).out.splitlines()
+    lines = run("predict", name, stdin="\n😍\nআজ খুব গরম লাগছে আমার এখানে\n".encode() * 40).out.splitlines()
     assert (
         json.loads(lines[0]) == {"row": 1} | results[0] and json.loads(lines[1])["label"] == results[len(BLANKS)].label
     )
@@ -31,11 +31,11 @@ def test_rows_with_no_text_are_neither_learned_from_nor_scored(model):
     posts = pl.read_csv(SAMPLE).with_columns(text=pl.when(pl.int_range(480) < 100).then(pl.lit("")).otherwise("text"))
     scores = model.evaluate(posts)
     assert scores.rows == 380 and "with no text" in scores.notes[0]
-    assert eg.train(posts, "sentiment", recipe=QUICK).held_out.rows < 100
+    assert eg.train(posts, "sentiment", **FAST).held_out.rows < 100
 
 
 def test_a_reports_shares_leave_out_what_cannot_be_judged():
-    page = eg.report(["I love this so much"] * 10 + [""] * 30 + ["qué día tan horrible tenemos hoy 😡"] * 20)
+    page = eg.report(["I love this so much"] * 10 + [""] * 30 + ["আজ খুব গরম লাগছে 😡"] * 20)
     assert "<b>100%</b> positive" in page and "The 10 that could be judged" in page and "30 rows have no text" in page
 
 
@@ -59,9 +59,7 @@ def test_a_post_unlike_the_training_posts_gets_a_warning(saved):
 @pytest.fixture(scope="module")
 def with_columns():
     columns = {"followers": range(60), "time": [f"2024-03-{i % 28 + 1:02}" for i in range(60)]}
-    return eg.train(
-        pl.DataFrame({"text": noise(60), "y": coin(60)} | columns), "y", with_columns=[*columns], recipe=QUICK
-    )
+    return eg.train(pl.DataFrame({"text": noise(60), "y": coin(60)} | columns), "y", with_columns=[*columns], **FAST)
 
 
 @pytest.mark.parametrize(("name", "value"), [("time", "昨天 20:00"), ("time", "01/02/2024"), ("followers", "abc")])
@@ -86,7 +84,7 @@ def test_a_sentence_that_ends_like_a_file_is_a_post_but_a_mistyped_name_is_not(m
 
 def test_the_digits_of_a_word_or_a_tag_are_no_elongation(tmp_path):
     texts = [f"{text} {cue}" for text, cue in zip(noise(200), ["1000k", "100k", "#2000s", "#200s"] * 50, strict=True)]
-    assert eg.train(texts, list("abcd") * 50, recipe=QUICK).held_out["accuracy"] > 0.95
+    assert eg.train(texts, list("abcd") * 50, **FAST).held_out["accuracy"] > 0.95
 
 
 def test_a_draft_is_told_only_of_clear_emojis_that_suit_it():
@@ -94,12 +92,12 @@ def test_a_draft_is_told_only_of_clear_emojis_that_suit_it():
     texts = [post.render("remove") for post in eg.tokenize(posts["text"])]
     emojis = [chance.choice("🎉😅📎🌧") for _ in texts]
     likes = [chance.randrange(50) + 100 * (emoji in "🎉😅") for emoji in emojis]
-    model = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes)
+    model = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes, preset="fast")
     assert {row["emoji"] for row in model.explain("We won the match, what a great day").emojis_to_add} & set(
         "🎉📎🌧"
     ) == {"🎉"}
     assert model.explain("My uncle died last night and I am so sad").emojis_to_add == []
     assert model.explain("asdf qwer").emojis_to_add == []
     chance.shuffle(likes)
-    shuffled = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes)
+    shuffled = eg.train(list(map(" ".join, zip(texts, emojis, strict=True))), likes, preset="fast")
     assert shuffled.explain("We won the match, what a great day").emojis_to_add == []

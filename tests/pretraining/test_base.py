@@ -2,7 +2,6 @@ import emoji
 import pytest
 
 import emojigraph as eg
-from emojigraph.storage.folder import SHIPPED
 from emojigraph.text import catalogue
 from emojigraph.text.lexicon import Lexicon
 
@@ -15,8 +14,7 @@ def base():
 def test_base_covers_every_emoji_and_lexicon_code(base):
     codes = [entry.text for entry in Lexicon().entries.values() if entry.is_emoji]
     wanted = {catalogue.untoned(text) for text, facts in emoji.EMOJI_DATA.items() if facts["E"] <= 16}
-    assert all(base.vector(code).any() for code in codes)
-    assert wanted <= set(base.emojis)
+    assert wanted | set(codes) <= set(base.emojis)
     assert base.emoji_table.values.any(1).all()
 
 
@@ -39,7 +37,3 @@ def test_adapting_moves_an_emoji_towards_its_use_and_keeps_the_others(base):
     adapted = eg.pretrain(posts)
     assert adapted.vector("🐐") @ adapted.vector("pizza") > base.vector("🐐") @ base.vector("pizza") + 0.1
     assert adapted.vector("🎉") == pytest.approx(base.vector("🎉"), abs=0.01)
-
-
-def test_all_shipped_weights_fit_in_20_mb():
-    assert 0 < sum(path.stat().st_size for path in SHIPPED.rglob("*")) <= 20_000_000

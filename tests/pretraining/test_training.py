@@ -117,7 +117,7 @@ def test_emojis_of_one_topic_end_up_together(recipe):
     vectors = eg.pretrain(POSTS, recipe=recipe)
     for emojis in TOPIC_EMOJIS:
         assert {near.token for near in vectors.similar(emojis[0], top=2) if near.kind == "emoji"} == set(emojis[1:])
-    assert set(vectors.record["losses"]) == {*NODE_TYPES, *EDGE_TYPES}
+    assert set(vectors.record["losses"]) == {*EDGE_TYPES, *(NODE_TYPES if recipe is SMALL_PAPER else ())}
     assert set(vectors.record["link_auc"]) == set(EDGE_TYPES)
 
 

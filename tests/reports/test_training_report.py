@@ -2,13 +2,13 @@ import random
 import re
 
 import polars as pl
-from samples import QUICK, coin, noise
+from samples import FAST, coin, noise
 
 import emojigraph as eg
 
 
 def report(texts, labels, **columns):
-    return eg.train(pl.DataFrame({"text": texts, "label": labels, **columns}), "label", recipe=QUICK).report
+    return eg.train(pl.DataFrame({"text": texts, "label": labels, **columns}), "label", **FAST).report
 
 
 def rows_for(page, emoji):

@@ -19,7 +19,7 @@ from samples import noise
 
 import emojigraph as eg
 
-FILE = "/v1/models/sentiment/file?to=parquet"
+FILE = "/v1/models/sentiment-fast/file?to=parquet"
 LONG = "a long day " * 2700
 
 
@@ -108,7 +108,7 @@ def test_requests_at_the_limit_take_little_memory(own_server):
     texts = [f"{i} {'a lovely day ' * 75}" for i in range(10_000)]
     status, answer = post(own_server.port, "/v1/tokenize", {"texts": texts})
     assert status == 200 and answer.count(b'"emojis"') == len(texts)
-    status, answer = post(own_server.port, "/v1/models/sentiment/predict", {"texts": texts})
+    status, answer = post(own_server.port, "/v1/models/sentiment-fast/predict", {"texts": texts})
     assert status == 200 and len(json.loads(answer)["predictions"]) == len(texts)
     mistyped = {"texts": ["a"], "columns": {"title": [[]] * 1_000_000}}
     assert post(own_server.port, "/v1/models/sentiment/predict", mistyped)[0] == 422

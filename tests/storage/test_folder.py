@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
-from samples import QUICK, SAMPLE
+from samples import FAST, SAMPLE
 
 import emojigraph as eg
 
@@ -20,7 +20,7 @@ def folder(saved, tmp_path):
 
 @pytest.fixture(scope="module")
 def other():
-    return eg.train(SAMPLE, "likes", recipe=QUICK)
+    return eg.train(SAMPLE, "likes", **FAST)
 
 
 def test_a_loaded_model_is_the_saved_one(model, saved):

@@ -4,7 +4,7 @@ import json
 
 import polars as pl
 import pytest
-from samples import QUICK, coin, noise
+from samples import FAST, coin, noise
 
 import emojigraph as eg
 
@@ -72,7 +72,7 @@ def test_a_roles_column_can_be_named_or_refused(run, tmp_path):
 
 def test_a_model_remembers_the_columns_that_were_named(tmp_path):
     posts = pl.DataFrame({"a": noise(40), "b": coin(40), "y": coin(40)})
-    eg.train(posts, "y", columns={"text": "a", "title": "b"}, recipe=QUICK, output=tmp_path)
+    eg.train(posts, "y", columns={"text": "a", "title": "b"}, **FAST, output=tmp_path)
     assert eg.load(tmp_path).predict_frame(posts)["label"].equals(posts["y"], check_names=False)
 
 

@@ -4,7 +4,7 @@ from datetime import datetime, timedelta
 
 import polars as pl
 import pytest
-from samples import QUICK, coin, noise
+from samples import FAST, coin, noise
 
 import emojigraph as eg
 
@@ -86,7 +86,7 @@ def test_a_model_counts_hours_in_the_zone_that_it_was_trained_in(tmp_path):
     posts = pl.DataFrame(
         {"text": noise(48), "y": coin(48), "time": [f"2024-03-14T{i % 24:02}:00:00Z" for i in range(48)]}
     )
-    eg.train(posts, "y", with_columns="time", timezone="Asia/Tokyo", recipe=QUICK, output=tmp_path)
+    eg.train(posts, "y", with_columns="time", timezone="Asia/Tokyo", **FAST, output=tmp_path)
     moments = ["2024-03-14T01:00:00Z", "2024-03-14 10:00", "2024-03-14 01:00"]
     utc, local, other = eg.load(tmp_path).predict([{"text": "hello", "time": time} for time in moments])
     assert utc == local != other

@@ -2,7 +2,7 @@ from collections import Counter
 
 import polars as pl
 import pytest
-from samples import QUICK, noise
+from samples import FAST, noise
 
 import emojigraph as eg
 from emojigraph.text import catalogue
@@ -73,7 +73,7 @@ def test_a_lexicon_is_saved_with_the_model(tmp_path):
     posts = pl.DataFrame(
         {"text": [f"{text} {code}" for text, code in zip(noise(60), codes, strict=True)], "side": codes}
     )
-    model = eg.train(posts, "side", lexicon=["[yay]", "[nay]"], recipe=QUICK, output=tmp_path / "model")
+    model = eg.train(posts, "side", lexicon=["[yay]", "[nay]"], **FAST, output=tmp_path / "model")
     assert "Emojis raised" in model.report
     assert eg.load(tmp_path / "model").predict(codes) == model.predict(codes)
 

@@ -9,8 +9,10 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_consistent_length, check_is_fitted, column_or_1d
 
 from emojigraph.analysis.groups import Groups
+from emojigraph.encoders.community import meanings_in
 from emojigraph.encoders.embeddings import Embeddings, as_embeddings
 from emojigraph.encoders.inputs import Inputs
+from emojigraph.encoders.standard import shipped_encoder
 from emojigraph.errors import InputError
 from emojigraph.features.blocks import DEFAULT_BLOCKS
 from emojigraph.models.model import Model
@@ -28,6 +30,7 @@ from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms
 from emojigraph.training.examples import Examples
 from emojigraph.training.learner import LinearLearner
+from emojigraph.training.standard import StandardLearner
 
 
 def _posts(X: Source) -> Table:
@@ -83,19 +86,38 @@ class PostVectorizer(TransformerMixin, _OnVectors):  # type: ignore[misc]
 class PostClassifier(ClassifierMixin, _OnVectors):  # type: ignore[misc]
     """The model that `train` makes, fitted on every row, with no score or report of its own."""
 
+    def __init__(
+        self,
+        embeddings: Embeddings | PathLike | None = None,
+        recipe: str | Recipe = "default",
+        lexicon: LexiconSource = None,
+        random_state: int = 0,
+        device: str | None = None,
+        preset: str = "standard",
+    ) -> None:
+        super().__init__(embeddings, recipe, lexicon, random_state, device)
+        self.preset = preset
+
     def fit(self, X: Source, y: Any) -> Self:
         table, y = _posts(X), column_or_1d(y)
         check_consistent_length(table.rows, y)
         if y.dtype == object and len(set(map(type, y))) > 1:
             raise InputError("y has missing or mixed labels. Drop those rows first.")
         check_classification_targets(y)
+        if self.preset not in ("fast", "standard"):
+            raise InputError(f'preset must be "fast" or "standard", not "{self.preset}". train has the others.')
         self.classes_, labels = np.unique(y, return_inverse=True)
         terms = self._fit_vectors(table)
         target = Target("label", "y", None, tuple(map(str, range(len(self.classes_)))))
         examples = Examples.of(
-            Inputs(terms), target, pl.Series(labels).cast(pl.String), Groups.of(terms, table.authors)
+            Inputs(terms, table.texts), target, pl.Series(labels).cast(pl.String), Groups.of(terms, table.authors)
         )
-        fitted = LinearLearner(self.embeddings_, DEFAULT_BLOCKS, self.random_state).fit(examples)
+        linear = LinearLearner(self.embeddings_, DEFAULT_BLOCKS, self.random_state)
+        if self.preset == "fast":
+            fitted = linear.fit(examples)
+        else:
+            meanings = meanings_in(terms) if self.embeddings is None else self.embeddings_.meanings
+            fitted = StandardLearner(linear, shipped_encoder().reading(meanings)).fit(examples)
         self.model_ = Model(target, Reader(table.parts), self.embeddings_, *fitted)
         return self
 

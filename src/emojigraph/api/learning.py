@@ -44,6 +44,7 @@ def pretrain(
     """
     require("train")
     from emojigraph.encoders import embeddings
+    from emojigraph.encoders.community import meanings_in
     from emojigraph.pretraining import run
     from emojigraph.pretraining.recipes import recipe_named
 
@@ -51,7 +52,7 @@ def pretrain(
     chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
     destination = _destination(output, embeddings.KIND, overwrite)
     terms = _corpus(posts, ReadOptions.of(text, columns, encoding), lexicon)
-    vectors = run.pretrain(terms, chosen, device, destination)
+    vectors = replace(run.pretrain(terms, chosen, device, destination), meanings=meanings_in(terms))
     if destination:
         _save(vectors, destination, overwrite)
     return vectors
@@ -63,6 +64,7 @@ def train(
     *,
     task: str | None = None,
     preset: str | None = None,
+    start: "Model | PathLike | None" = None,
     backbone: str | None = None,
     frozen: bool = False,
     emoji_tokens: bool = True,
@@ -89,10 +91,12 @@ def train(
     `target` is a column's name or role, or the values themselves. `corpus` adds unlabelled posts to the pre-training.
     `embeddings` take its place, or, beside a corpus, are where it starts. `test` holds the rows to score on, and
     `with_columns` names other columns to use as features. With `output`, the model and its report are saved there.
+    `start` is a model to correct: it keeps what it knows, and learns what the labels add.
     """
     require("train")
     from emojigraph.encoders.embeddings import as_embeddings
     from emojigraph.models import model
+    from emojigraph.models.loading import load_model
     from emojigraph.pretraining.recipes import recipe_named
     from emojigraph.training.settings import BUILT_IN, Settings
     from emojigraph.training.tasks import choose_target
@@ -100,12 +104,32 @@ def train(
     given = None if embeddings is None else as_embeddings(embeddings)
     destination = _destination(output, model.KIND, overwrite)
     reading = ReadOptions.of(text, columns, encoding, timezone)
+    if start is not None:
+        if (
+            backbone
+            or frozen
+            or ranker
+            or tune
+            or with_columns
+            or lexicon
+            or corpus is not None
+            or preset == "accurate"
+        ):
+            raise InputError(
+                "--from keeps the model's own way of reading posts. Give it labelled rows and --test only."
+            )
+        start = start if isinstance(start, model.Model) else load_model(start)
+        start, with_columns = start.with_embeddings(given) if given else start, list(start.reader.columns)
+        reading, lexicon = reading.over(start.reader.options), start.embeddings.lexicon
     table = table_of(posts, reading)
+    table = table.reading(start.reader.parts) if start else table
     if isinstance(target, int):
         target = str(target)
     elif not isinstance(target, str | None):
         table, target = table.with_column(as_column("target", target)), "target"
-    choose_target(table, target, task)  # a mistyped target should not wait for torch to load
+    choose_target(
+        table, target, task or (start.target.task if start else None)
+    )  # a mistyped target should not wait for torch to load
     settings = Settings(
         target=target,
         task=task,
@@ -117,13 +141,14 @@ def train(
         device=device,
         roles=dict(reading.columns),
         timezone=reading.timezone,
-        preset=preset or ("accurate" if backbone or frozen or ranker or tune else "fast"),
+        preset=preset or ("accurate" if backbone or frozen or ranker or tune else "standard"),
         backbone=backbone,
         frozen=frozen,
         emoji_tokens=emoji_tokens,
         ranker=ranker,
         tune=tune,
-        parts=table.parts,
+        parts=start.reader.parts if start else table.parts,
+        start=start is not None,
     )
     if settings.preset == "accurate":
         require("tagger" if backbone == BUILT_IN else "transformers")
@@ -132,7 +157,10 @@ def train(
     from emojigraph.reports.training import log_findings, render
     from emojigraph.training import pipeline
 
-    trained, findings = pipeline.train(table, settings, others[0], others[1], given, destination)
+    if start:
+        trained, findings = pipeline.correct(table, settings, start, others[1])
+    else:
+        trained, findings = pipeline.train(table, settings, others[0], others[1], given, destination)
     trained = replace(trained, report=render(trained, findings, table))
     log_findings(findings)
     if destination:

@@ -20,6 +20,7 @@ for command in (
     learning.train,
     predicting.predict,
     predicting.evaluate,
+    predicting.review,
     exploring.explain,
     exploring.report,
     exploring.models,

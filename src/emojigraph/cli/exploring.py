@@ -20,6 +20,7 @@ def explain(
         Option("--with", metavar="COLUMN=VALUE", help="The post's title, its reply, or a column. Repeatable."),
     ] = None,
     as_json: options.AsJson = False,
+    embeddings: options.Community = None,
     device: options.Device = None,
 ) -> None:
     """Show what each word and emoji added to a prediction."""
@@ -28,7 +29,7 @@ def explain(
     if wrong := [field for field in fields or [] if "=" not in field]:
         raise InputError(f'--with "{wrong[0]}" has no value. Write it as {wrong[0]}=VALUE.')
     record = dict(field.split("=", 1) for field in fields or [])
-    model = load_model(name, device)
+    model = load_model(name, device, embeddings)
     model.reader.check_fields(record)
     found = model.explain(record | {"text": text} if record else [text], label)
     if as_json or not to_terminal():

@@ -18,7 +18,13 @@ def train(
     task: options.Task = None,
     preset: Annotated[
         str | None,
-        Option(metavar="fast|accurate", help="accurate adds a transformer, and takes minutes. Default: fast."),
+        Option(
+            metavar="fast|standard|accurate",
+            help="fast only counts words; accurate fine-tunes a downloaded transformer. Default: standard.",
+        ),
+    ] = None,
+    start: Annotated[
+        str | None, Option("--from", metavar="MODEL", help="Correct this model, and keep what it knows.")
     ] = None,
     backbone: Annotated[
         str | None, Option(metavar="NAME", help="The accurate preset's transformer. Default: by the posts' language.")
@@ -78,3 +84,5 @@ def pretrain(
     with on_ray(ray):
         vectors = emojigraph.pretrain(**keywords)
     print(f"Saved vectors of your {vectors.emojis_seen:,} emojis and {len(vectors.words):,} words in {output}")
+    if vectors.meanings:
+        print(f"{len(vectors.meanings):,} have a meaning of their own here. Add --embeddings {output} to predict.")

@@ -47,6 +47,10 @@ Task = Annotated[
 ]
 Corpus = Annotated[list[Path] | None, Option(metavar="FILE", help="More unlabelled posts. Repeatable.")]
 Test = Annotated[Path | None, Option(metavar="FILE", help="Score on these rows instead of holding some out.")]
+Community = Annotated[
+    str | None,
+    Option("--embeddings", metavar="VECTORS", help="Read emojis as in the posts that pretrain made these from."),
+]
 Tune = Annotated[int, Option(min=0, metavar="N", help="Try N settings of the LightGBM ranker.")]
 Ray = Annotated[str | None, Option(metavar="ADDRESS|local", help="Share the work on a Ray cluster, or locally.")]
 AsJson = Annotated[bool, Option("--json", help="Print JSON.")]

@@ -37,6 +37,7 @@ def predict(
     output: options.Results = None,
     overwrite: options.Overwrite = False,
     top: Top = 6,
+    embeddings: options.Community = None,
     text: options.Text = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -49,14 +50,16 @@ def predict(
     from emojigraph.models.loading import load_model
     from emojigraph.tables import writers
 
-    models = {name: load_model(name, device) for name in ([names] if Path(names).is_dir() else names.split(","))}
+    models = {
+        name: load_model(name, device, embeddings)
+        for name in ([names] if Path(names).is_dir() else map(str.strip, names.split(",")))
+    }
     file = writers.results_file(output, overwrite) if output else None
     reading = options.read_options(text, column, encoding, timezone)
     for model in models.values():
         reading = reading.over(model.reader.options)
     tables = options.stream_from(files, reading, whole=any(model.reader.columns for model in models.values()))
-    for model in models.values():
-        tables = _noting_gaps(model, tables)
+    tables = _noting_gaps(list(models.values()), tables)
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top) if len(models) == 1 else _show_all(models, *first_rows(tables))
     if is_heavy := any(model.predictor.IS_HEAVY for model in models.values()):
@@ -78,16 +81,16 @@ def _paced(tables: Iterator["Table"], read_ahead: bool, quicker: str | None) -> 
     return paced(chain(first, tables), total, quicker)
 
 
-def _noting_gaps(model: "Model", tables: Iterable["Table"]) -> Iterator["Table"]:
+def _noting_gaps(models: list["Model"], tables: Iterable["Table"]) -> Iterator["Table"]:
     from emojigraph.tables.notes import Notes
 
-    notes = Notes()
+    notes, read = Notes(), {part for model in models for part in model.reader.parts}
     for table in tables:
-        empty = table.rows.filter(table.reading(model.reader.parts).texts.str.contains(r"^\s*$")).to_list()
+        empty = table.rows.filter(table.reading(read).texts.str.contains(r"^\s*$")).to_list()
         notes.rows(empty, "There is no text in ", f"{f' of {table.source}' * table.is_file}, so there is no label.")
-        for part in (part for part in table.parts if part not in model.reader.parts):
+        for part in (part for part in table.parts if part not in read):
             notes.add(f'The model was trained with no {part}, so it does not read "{table.roles[part]}".')
-        for role in () if model.card else model.reader.parts:
+        for role in (role for model in models if not model.is_from_ready for role in model.reader.parts):
             if role not in table.roles and table.original.width > 1:
                 notes.add(f"The model also reads a post's {role}. If {table.source} has one, add --column {role}=NAME.")
         yield table
@@ -148,6 +151,7 @@ def evaluate(
     overwrite: Annotated[bool, Option("--overwrite", help="Replace the --errors file whatever it holds.")] = False,
     target: Annotated[str | None, Option(metavar="COLUMN", help="The true values, if renamed.")] = None,
     top: Top = 6,
+    embeddings: options.Community = None,
     text: options.Text = None,
     column: options.Column = None,
     encoding: options.Encoding = None,
@@ -159,7 +163,7 @@ def evaluate(
     from emojigraph.models.loading import load_model
     from emojigraph.tables import writers
 
-    model = load_model(name, device)
+    model = load_model(name, device, embeddings)
     file = writers.results_file(errors, overwrite) if errors else None
     reading = options.read_options(text, column, encoding, timezone).over(model.reader.options)
     table = table_of(list(map(Path, files)), reading)
@@ -179,3 +183,30 @@ def evaluate(
     print(f"\nThat is {'' if scores.beats_chance else 'not '}measurably better than guessing.", end="\n\n")
     by_class = [(label, *row.values()) for label, row in scores.classes.items()]
     print_table(["class", *next(iter(scores.classes.values()))], by_class)
+
+
+def review(
+    name: options.ModelName,
+    files: options.Files,
+    output: Annotated[str, Option("--output", "-o", metavar="SHEET", help="The .xlsx or .csv file to fill in.")],
+    overwrite: options.Overwrite = False,
+    count: Annotated[int, Option(min=1, metavar="N", help="How many rows to pick.")] = 50,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+    timezone: options.Timezone = None,
+    seed: options.Seed = 0,
+) -> None:
+    """Pick the rows most worth labelling next, as a sheet that train reads back."""
+    from emojigraph.api.arguments import table_of
+    from emojigraph.models.loading import load_model
+    from emojigraph.tables import writers
+
+    model, file = load_model(name), writers.results_file(output, overwrite)
+    reading = options.read_options(text, column, encoding, timezone).over(model.reader.options)
+    writers.write(sheet := model.review(table_of(list(map(Path, files)), reading), count, seed), file)
+    target = model.target.column
+    print(f'Wrote {len(sheet):,} rows. Fill in "{target}" with one of: {", ".join(model.classes)}. Then run:')
+    earlier = f"--from {name}" if model.card or model.settings.get("start") else "YOUR_EARLIER_FILES"
+    earlier += f" --corpus {files[0]}" * ("other" in model.classes and not model.is_from_ready)
+    print(f"  emojigraph train {output} {earlier} --target {target} -o MODEL")

@@ -1,6 +1,6 @@
 """Pre-trained vectors for emojis, words and any text."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 from io import TextIOWrapper
 from typing import Any, NamedTuple
@@ -27,6 +27,8 @@ from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 KIND = "vectors"
+Meanings = dict[str, dict[str, float]]
+"""Each emoji as a mix of well-known ones, which any encoder or vectors can read."""
 
 
 def short_prints(terms: Terms) -> Ints:
@@ -57,6 +59,8 @@ class Embeddings(Saved):
     """Part of the fingerprint of each post that the vectors learned from, to tell when a test row is among them."""
     record: dict[str, Any]
     """How the vectors were made: the recipe, the graph's size, the losses and the held-out link AUC."""
+    meanings: Meanings = field(default_factory=dict)
+    """What the corpus's own emojis mean, and those that it uses in its own way."""
 
     def __repr__(self) -> str:
         return f"Embeddings({len(self.emojis):,} emojis, {len(self.words):,} words, {self.width} wide)"
@@ -72,6 +76,12 @@ class Embeddings(Saved):
 
     def reading_with(self, lexicon: Lexicon) -> "Embeddings":
         return replace(self, lexicon=lexicon)
+
+    def with_new_emojis(self, meanings: Meanings) -> "Embeddings":
+        """Emojis that already have a vector keep it, since a model's weights were fitted to that."""
+        new = {emoji: mix for emoji, mix in meanings.items() if emoji not in self._emoji_rows}
+        vectors = [np.array([*mix.values()]) @ self.emoji_vectors([*mix]) for mix in new.values()]
+        return replace(self, emojis=[*self.emojis, *new], emoji_table=self.emoji_table.extended(vectors))
 
     @cached_property
     def _emoji_rows(self) -> dict[str, int]:

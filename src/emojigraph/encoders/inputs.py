@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+import regex
 from scipy import sparse
 
 from emojigraph.numeric import Floats, Ints
@@ -18,6 +19,7 @@ from emojigraph.text.terms import Terms
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
+_SIGNS = regex.compile(r"[^\w\s]|[\ufe0f\u20e3\u200d]")  # an emoji within a hashtag must not outlive its removal
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http", Kind.MARKUP: " ", Kind.SPACE: " "}
 
 
@@ -78,7 +80,9 @@ class Inputs:
         def written(kind: int, form: str) -> str:
             if kind < Kind.WORD:
                 return " " if self.emojis_hidden else spell(form)
-            return _PLACEHOLDERS.get(kind) or (f"#{form} " if kind == Kind.HASHTAG else form)
+            if kind == Kind.HASHTAG:
+                return f"#{_SIGNS.sub('', form) if self.emojis_hidden else form} "
+            return _PLACEHOLDERS.get(kind, form)
 
         parts = list(map(written, posts.kinds.tolist(), posts.forms))
         return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]

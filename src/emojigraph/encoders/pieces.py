@@ -1,18 +1,21 @@
 """Posts as the shipped encoder reads them: word pieces, and one token for each emoji."""
 
+import re
+from collections.abc import Callable
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from sentencepiece import SentencePieceProcessor
 
 from emojigraph.encoders.inputs import Inputs
-from emojigraph.text.meanings import counted_as
+from emojigraph.text.meanings import counted_as, in_words
 
 START, END = 1, 2
 WINDOW = 128
 """The tokens that are read at once, `START` and `END` included."""
 _LONGEST_RUN = 3  # of one emoji
 _HEAD, _TAIL = 6 * (WINDOW - 2), 2 * (WINDOW - 2)
+_CAMEL = re.compile("(?<=[a-z])(?=[A-Z])")
 _FENCE = "\ud800"  # no post holds a lone surrogate
 
 
@@ -22,11 +25,16 @@ class Pieces(NamedTuple):
     emojis: list[str]
 
 
-def pieces_of(inputs: Inputs, vocabulary: SentencePieceProcessor) -> Pieces:
+def pieces_of(
+    inputs: Inputs, vocabulary: SentencePieceProcessor, has_vector: Callable[[str], bool] = lambda _: True
+) -> Pieces:
+    """A code with no vector is read as the words of its name."""
     places: dict[str, int] = {}
 
     def fenced(form: str) -> str:
-        place = places.setdefault(counted_as(form, inputs.terms.lexicon), len(places))
+        if not has_vector(emoji := counted_as(form, inputs.terms.lexicon)):
+            return f" {_CAMEL.sub(' ', in_words(emoji, inputs.terms.lexicon))} "
+        place = places.setdefault(emoji, len(places))
         return f"{_FENCE}{len(vocabulary) + place}{_FENCE}"
 
     parts = [text.split(_FENCE) for text in inputs.shown(fenced)]

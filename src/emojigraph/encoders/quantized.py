@@ -6,6 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.dense import unit
 from emojigraph.storage.state import Saved
 
 
@@ -27,3 +28,8 @@ class Quantized(Saved):
 
     def take(self, rows: "Ints | list[int]") -> Floats:
         return self.values.take(rows, 0) * self.scales.take(rows)[:, None]
+
+    def extended(self, directions: list[Floats]) -> "Quantized":
+        """With more rows, each at length one."""
+        more = Quantized.of(unit(np.reshape(directions, (len(directions), self.values.shape[1]))))
+        return Quantized(np.vstack([self.values, more.values]), np.append(self.scales, more.scales))

@@ -9,6 +9,7 @@ from emojigraph.features.encoded import Tone, Topic
 from emojigraph.features.lexicons import Lexicons
 from emojigraph.features.ngrams import Characters, Keywords, Pairs, Triples, Words
 from emojigraph.features.parts_of_speech import PartsOfSpeech
+from emojigraph.features.remembered import Remembered
 from emojigraph.features.replies import ReplyHead, ReplyWords
 from emojigraph.features.sentiment import Sentiment
 from emojigraph.features.style import Style
@@ -33,11 +34,15 @@ BLOCKS: dict[str, type[Block]] = (
     TEXT_BLOCKS
     | REPLY_BLOCKS
     | ENCODER_BLOCKS
-    | {"columns": ExtraColumns, "backbone_head": BackboneHead, "encoded": Encoded}
+    | {"columns": ExtraColumns, "backbone_head": BackboneHead, "encoded": Encoded, "remembered": Remembered}
 )
 
 DEFAULT_BLOCKS = ("words", "pairs", "characters", "emoji_head", "sentiment", "style", "correlation")
-PRESET_BLOCKS = {"fast": DEFAULT_BLOCKS, "accurate": (*DEFAULT_BLOCKS, "triples", "lexicons", "parts_of_speech")}
+PRESET_BLOCKS = {
+    "fast": DEFAULT_BLOCKS,
+    "standard": DEFAULT_BLOCKS,
+    "accurate": (*DEFAULT_BLOCKS, "triples", "lexicons", "parts_of_speech"),
+}
 
 
 def preset_blocks(preset: str, task: str) -> tuple[str, ...]:

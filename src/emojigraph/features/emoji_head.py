@@ -13,6 +13,7 @@ from emojigraph.numeric import Floats
 from emojigraph.storage.state import Saved
 
 _EVEN_ROWS = 2000
+_AFFINITY = 5.0  # logits for a cosine of one
 _ATTENTION = 0.5  # the usual length of the third part, beside one for the others
 
 
@@ -57,5 +58,5 @@ class EmojiHead(Saved):
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""
-        cosines = vectors.bridge @ vectors.emoji_vectors(list(emojis)).T
+        cosines = _AFFINITY * vectors.bridge @ vectors.emoji_vectors(list(emojis)).T
         return np.pad(cosines, ((0, len(self.mean) - len(cosines)), (0, 0)))

@@ -8,6 +8,7 @@ import numpy as np
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.network import TONE, TOPIC
+from emojigraph.encoders.standard import shipped_encoder
 from emojigraph.features.block import Factors
 from emojigraph.numeric import Floats
 from emojigraph.storage.state import Saved
@@ -18,7 +19,7 @@ class Topic(Saved):
     mean: Floats
 
     PART: ClassVar[slice] = TOPIC
-    LENGTH: ClassVar[float] = 1.5
+    LENGTH: ClassVar[float] = 2.2
     """A post's usual length, beside the n-grams' one."""
 
     @classmethod
@@ -39,6 +40,11 @@ class Topic(Saved):
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         return [self._part(inputs) - self.mean]
 
+    def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
+        """(features, emojis) weights under which each emoji scores as the encoder's own links have it."""
+        links = shipped_encoder().links_to(list(emojis), vectors.lexicon)[self.PART].astype(np.float32)
+        return np.pad(links, ((0, len(self.mean) - len(links)), (0, 0)))
+
 
 class Tone(Topic):
-    PART, LENGTH = TONE, 1.5
+    PART, LENGTH = TONE, 1.4

@@ -17,7 +17,7 @@ from emojigraph.text.tokens import Token
 if TYPE_CHECKING:
     from emojigraph.models.model import Model
 
-_BUDGET = 4_000_000  # characters that one explanation may score; a transformer gets far fewer
+_BUDGET = 4_000_000  # bytes of text that one explanation may score; a transformer gets far fewer
 _ORDERS = 8  # pairs of them, at most
 
 
@@ -56,10 +56,10 @@ def _contributions(
     """The score of an empty post, and what each token adds to it. Together they are the post's own score.
 
     A token's part is its mean effect as the tokens are put back one by one, in several orders and their reverses: an
-    estimate of its Shapley value. `budget` is how many characters may be scored. A long post is put back in stretches.
+    estimate of its Shapley value. `budget` is how many bytes may be scored. A long post is put back in stretches.
     """
     tokens = {role: tokenizer_for(lexicon)(post.parsed[role])[0].tokens for role in READING_ORDER if role in post.roles}
-    length = max(len(post.texts[0]), 1)
+    length = max(len(post.texts[0].encode()), 1)
     parts = _parts(tokens, max(budget // length, 2))
     random, count = np.random.default_rng(0), len(parts)
     pairs = int(np.clip(budget // (length * (count + 1)), 1, _ORDERS))

@@ -32,11 +32,11 @@ def load(path: PathLike, *, device: str | None = None) -> Any:
     return Model(**parts, **others)
 
 
-def load_model(path: PathLike, device: str | None = None) -> Model:
+def load_model(path: PathLike, device: str | None = None, embeddings: PathLike | None = None) -> Model:
     model = load(path, device=device)
     if not isinstance(model, Model):
         raise InputError(f"{path} holds vectors, not a model. Make one with: emojigraph train FILE --embeddings {path}")
-    return model
+    return model.with_embeddings(embeddings) if embeddings else model
 
 
 @cache

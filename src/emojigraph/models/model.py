@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import nullcontext
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -10,7 +10,8 @@ import polars as pl
 
 from emojigraph.analysis.evaluation import TOP, Answers, Evaluation
 from emojigraph.analysis.groups import Groups
-from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.embeddings import Embeddings, Meanings, as_embeddings
+from emojigraph.encoders.standard import StandardEncoder
 from emojigraph.execution.allocation import bulk_allocation
 from emojigraph.execution.parallel import mapped
 from emojigraph.models import explanation
@@ -19,12 +20,16 @@ from emojigraph.models.predictions import Prediction, Scored, check_top
 from emojigraph.models.predictor import Predictor
 from emojigraph.models.reader import Batch, Reader
 from emojigraph.models.target import Target
+from emojigraph.models.vote import Vote
 from emojigraph.numeric import Floats, Ints
+from emojigraph.progress import log
 from emojigraph.storage import folder
 from emojigraph.storage.files import PathLike
 from emojigraph.storage.state import Saved, State, pack_strings
+from emojigraph.tables.picked import picked_note
 from emojigraph.tables.reading import Source, as_posts, as_table, is_one_post
 from emojigraph.tables.table import Table
+from emojigraph.text.lexicon import Lexicon
 
 KIND = "model"
 REPORT = "report.html"
@@ -59,8 +64,32 @@ class Model(Saved):
         return self.target.classes
 
     @property
+    def is_from_ready(self) -> bool:
+        """Whether it is a ready model, or a corrected one."""
+        return bool(self.reader.languages or self.reader.scripts)
+
+    @property
     def quicker_twin(self) -> str | None:
         return (self.card or {}).get("quicker")
+
+    def with_embeddings(self, embeddings: "Embeddings | PathLike") -> "Model":
+        """The model, reading emojis as the community does whose posts `pretrain` made these vectors from."""
+        given = as_embeddings(embeddings)
+        if not given.meanings:
+            log.warning("These vectors hold no emoji with a meaning of its own, so the results are as without them.")
+        return self.reading(given.meanings, given.lexicon)
+
+    def reading(self, meanings: Meanings, lexicon: Lexicon) -> "Model":
+        predictor, vectors = self.predictor, self.embeddings.with_new_emojis(meanings)
+        if isinstance(predictor, Vote) and isinstance(predictor.encoder, StandardEncoder):
+            predictor = replace(predictor, encoder=predictor.encoder.reading(meanings))
+        return replace(self, embeddings=vectors.reading_with(vectors.lexicon.joined(lexicon)), predictor=predictor)
+
+    def review(self, posts: Source, count: int = 50, seed: int = 0) -> pl.DataFrame:
+        """The rows most worth labelling next, with an empty column for their labels. `train` reads them back."""
+        from emojigraph.models.review import sheet_for
+
+        return sheet_for(self, as_posts(posts, self.reader.options).reading(self.reader.parts), count, seed)
 
     def predict(self, posts: Source, top: int = TOP) -> Any:
         """A `Prediction` for one post, or a list of them for several. `top` is the length of a ranking."""
@@ -78,7 +107,7 @@ class Model(Saved):
     def _score(self, batch: Batch) -> Scored:
         inputs, no_verdict, warnings = self.reader.read(batch, self.embeddings)
         scores = self.predictor.scores(inputs, self.embeddings)
-        return Scored(self.target, scores, self.calibration, no_verdict, warnings, always_warns=bool(self.card))
+        return Scored(self.target, scores, self.calibration, no_verdict, warnings, always_warns=self.is_from_ready)
 
     def scored(self, posts: Source) -> Scored:
         return Scored.joined(list(self._scored(posts)))
@@ -120,6 +149,7 @@ class Model(Saved):
         inputs = self.reader.inputs(table, self.embeddings.lexicon)
         if seen := int(self.embeddings.have_seen(inputs.terms).sum()):
             notes.append(f"The model has seen at least {seen:,} of these posts. If labelled, they flatter its score.")
+        notes += picked_note(table, target or self.target.column)
         answers = Answers(truth, classes, Groups.of(inputs.own_terms(), table.authors), self.target.ranked, top)
         return answers.evaluate(self.scored(table).scores, self.target.shares, notes)
 

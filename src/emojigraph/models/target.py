@@ -12,6 +12,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.numeric import Flags, Ints
 from emojigraph.storage.state import Saved
+from emojigraph.tables.picked import SUGGESTED
 from emojigraph.tables.roles.names import COUNT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.tables.values.counts import is_blank, parse_numbers
@@ -69,6 +70,8 @@ class Target(Saved):
         else:
             cells = table.cells(name) if table.role_of(name) in COUNT_ROLES else table.column(name)
             values, wanted = _labels(cells, self.classes), f'value in "{name}"'
+        if not values.count() and table.has(SUGGESTED):
+            raise InputError(f'{table.source} is not filled in. Write your labels in "{name}", not in "{SUGGESTED}".')
         if not values.count():
             raise InputError(f"{table.source} has no {wanted}. Choose another --target or --task.")
         lacking = {wanted: values.is_null(), "text": values.is_not_null() & (table.texts.str.strip_chars() == "")}

@@ -41,7 +41,8 @@ class Recipe:
     """The share of posts that are encoded with no neighbours, as a new post is."""
 
     # The objectives
-    objectives: tuple[str, ...] = OBJECTIVES
+    objectives: tuple[str, ...] = EDGE_TYPES
+    """The contrastive ones add nothing measurable to these on any benchmark, and are left to the paper's recipe."""
     node_batch: int = 32
     queue: int = 1024
     momentum: float = 0.99
@@ -90,6 +91,7 @@ RECIPES = {
         width=768,
         fanouts=(5, 5),
         alone=0.0,
+        objectives=OBJECTIVES,
         node_batch=32,
         queue=16_384,
         momentum=0.999,

@@ -6,10 +6,12 @@ import numpy as np
 import polars as pl
 from scipy import sparse
 
+from emojigraph.encoders.community import meanings_in
 from emojigraph.errors import InputError
 from emojigraph.models.model import Model
 from emojigraph.numeric import Floats, Ints
 from emojigraph.progress import log
+from emojigraph.reports.meanings import meanings_shown
 from emojigraph.reports.pages import page
 from emojigraph.tables.roles.contents import holds, is_dated
 from emojigraph.tables.roles.names import has_word
@@ -21,6 +23,7 @@ from emojigraph.text.terms import Terms
 from emojigraph.text.tokens import Kind
 
 _EMOJIS, _COMPANY, _GROUPS, _PERIODS = 25, 6, 20, 60
+_SAMPLE = 20_000  # posts
 _LEAST_TOGETHER, _CLEAR = 3, 3.0  # posts; standard deviations above chance
 _LABELS = ("negative", "neutral", "positive")
 _STEPS = {
@@ -83,17 +86,24 @@ def _likely(table: Table, role: str) -> list[str]:
     return list(dict.fromkeys([*names, *(column.name for column in by_values)]))[:5]
 
 
+def _verdicts(sentiment: Model, posts: Table, terms: Terms) -> tuple[pl.Series, int]:
+    """Each post's label, or null if it is not judged; and how many that were drawn are in an unknown language."""
+    drawn = np.sort(np.random.default_rng(0).permutation(len(posts))[:_SAMPLE])
+    predicted = sentiment.predict_frame(posts.take(drawn))
+    # A guess at a post in another language, or at a bare link, is no verdict.
+    says_nothing = pl.Series((terms.counts @ (terms.kinds <= Kind.NUMBER).astype(np.float32) == 0)[drawn])
+    labels = predicted["label"].set(predicted["warning"].is_not_null() | says_nothing, None)
+    return labels.clear(len(posts)).scatter(drawn, labels), predicted["warning"].count()
+
+
 def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | None) -> str:
     table = table.reading(sentiment.reader.parts)
-    predicted = sentiment.predict_frame(table)
-    with_text = predicted["label"].is_not_null()
-    if not with_text.any():
+    terms = terms_of(table.texts, lexicon)
+    if terms.is_blank.all():
         raise InputError(f"{table.source} has no text to report on. Name the posts' column with --text.")
-    posts, predicted = table.take(with_text.arg_true()), predicted.filter(with_text)
-    # A guess at a post in another language, or at a bare link, is no verdict.
-    terms, authors = terms_of(posts.texts, lexicon), posts.authors
-    says_nothing = pl.Series(terms.counts @ (terms.kinds <= Kind.NUMBER).astype(np.float32) == 0)
-    labels = predicted["label"].set(predicted["warning"].is_not_null() | says_nothing, None)
+    posts, terms = table.take(with_text := np.flatnonzero(~terms.is_blank)), terms.take(with_text)
+    meanings, authors = meanings_in(terms), posts.authors
+    labels, foreign = _verdicts(sentiment.reading(meanings, lexicon), posts, terms)
     # A post pasted a hundred times would make its words any emoji's company.
     present = terms.take(np.unique(terms.fingerprints(), return_index=True)[1]).presence()
     uses, places = _uses(terms, terms.is_emoji, labels), {terms.names[i]: i for i in np.flatnonzero(terms.is_emoji)}
@@ -115,8 +125,10 @@ def render(table: Table, sentiment: Model, lexicon: Lexicon, timezone: str | Non
         with_emojis=uses["post"].n_unique(),
         distinct_emojis=uses["name"].n_unique(),
         blank=len(table) - len(posts),
-        foreign=predicted["warning"].count(),
+        foreign=foreign,
+        sample=_SAMPLE if len(posts) > _SAMPLE else None,
         emojis=emojis,
+        meanings=meanings_shown(meanings, terms),
         timezone=timezone,
         likely=likely,
         step=step,

@@ -5,6 +5,7 @@ import numpy as np
 from emojigraph.models.model import Model
 from emojigraph.progress import log
 from emojigraph.reports import plots
+from emojigraph.reports.meanings import meanings_shown
 from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
 from emojigraph.training.findings import Findings
@@ -14,7 +15,12 @@ _MAP_EMOJIS = 120
 
 def chance_verdict(findings: Findings) -> str:
     """Whether the model is of any use: beside guessing, and for a ranking also beside one fixed order."""
-    held_out, fixed = findings.held_out, findings.majority
+    if not (held_out := findings.held_out):
+        return (
+            "There is no score: rows that were picked, or that a model labelled, are no fair test. For one, label some "
+            "posts drawn at random, and give them as --test."
+        )
+    fixed = findings.comparisons["majority"]
     guessing = f"guessing ({next(iter(held_out.chance.values())).value:.3f})"
     if findings.too_few:
         return f"That is too few posts to tell it from {guessing}."
@@ -27,8 +33,16 @@ def chance_verdict(findings: Findings) -> str:
 
 
 def emoji_verdict(findings: Findings) -> str:
-    """One sentence on what the emojis were worth."""
-    comparison = findings.without_emojis
+    """One sentence on what the emojis were worth, or for a corrected model, the corrections."""
+    comparison = findings.comparisons.get("plain")
+    if not findings.held_out:
+        return ""
+    if start := findings.comparisons.get("start"):
+        change = f"{start.gain.value:+.3f}, 95% interval {start.gain.low:+.3f} to {start.gain.high:+.3f}"
+        measurable = "a" if start.gain.excludes_zero else "no"
+        return (
+            f"The model that it started from scores {start.score.value:.3f}: {measurable} measurable change ({change})."
+        )
     if findings.data.target.task == "emoji":
         return "The posts’ emojis were the answers, and were hidden from the model."
     if comparison is None:
@@ -37,7 +51,7 @@ def emoji_verdict(findings: Findings) -> str:
         return "Too few posts were held out to tell whether emojis help."
     gain = comparison.gain
     interval = f"95% interval {gain.low:+.3f} to {gain.high:+.3f}"
-    if findings.features_alone:
+    if "features" in findings.comparisons:
         interval += ", measured on the feature model"
     if not gain.excludes_zero:
         return f"Emojis made no measurable difference ({gain.value:+.3f}, {interval})."
@@ -48,7 +62,8 @@ def log_findings(findings: Findings) -> None:
     """Log the report's headlines."""
     for note in findings.notes:
         log.warning("%s", note)
-    log.info("Held out: %s", findings.held_out)
+    if findings.held_out:
+        log.info("Held out: %s", findings.held_out)
     log.info("%s %s", chance_verdict(findings), emoji_verdict(findings))
     if findings.data.target.task == "popularity":
         clear = " ".join(findings.popular_emojis)
@@ -73,5 +88,6 @@ def render(model: Model, findings: Findings, table: Table) -> str:
         distinct_emojis=int((counts > 0).sum()),
         authors=table.parsed["author"].drop_nulls().n_unique() if "author" in table.roles else None,
         labels=plots.emoji_map(common, vectors.emoji_vectors(common)),
-        record=vectors.record,
+        record=None if model.settings["start"] else vectors.record,
+        meanings=meanings_shown(vectors.meanings, data.inputs.terms),
     )

@@ -138,7 +138,9 @@ def locate(name: PathLike) -> Path:
     if not path.is_dir():
         nearby = [str(manifest.parent) for manifest in path.parent.glob(f"*/{MANIFEST}")]
         close = get_close_matches(str(name), names + nearby, n=1)
-        hint = f"Did you mean {close[0]}?" if close else "Give a folder written by train, or see: emojigraph models"
+        hint = (
+            f"Did you mean {close[0]}?" if close else "Give a folder from train or pretrain, or see: emojigraph models"
+        )
         raise InputError(f'There is no model or vectors folder "{name}". {hint}')
     return path
 

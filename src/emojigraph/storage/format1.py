@@ -25,9 +25,8 @@ def upgrade(state: State) -> State:
         arrays |= {f"{block}.idf": array[0], f"{block}.boost": array[1]} if last == "weights" else {name: array}
     if state.settings["kind"] != "model":
         return State(state.settings, arrays)
-    return State(
-        _model(state.settings), {"reader.simplified": pack_strings([]), "labelled": np.zeros(0, np.uint32)} | arrays
-    )
+    added: dict[str, Any] = {"reader.simplified": pack_strings([]), "labelled": np.zeros(0, np.uint32)}
+    return State(_model(state.settings), added | arrays)
 
 
 def _model(saved: dict[str, Any]) -> dict[str, Any]:

@@ -23,7 +23,7 @@ from emojigraph.text.terms import Terms
 from emojigraph.training.accurate.learner import AccurateLearner
 from emojigraph.training.dataset import Dataset
 from emojigraph.training.examples import Examples
-from emojigraph.training.fitting import Choice, choose
+from emojigraph.training.fitting import Choice, cross_validate
 from emojigraph.training.learner import LinearLearner
 from emojigraph.training.settings import BUILT_IN, Settings
 
@@ -70,7 +70,9 @@ class Run:
     def _choice(self, data: Dataset, variant: Variant, examples: Examples, blocks: tuple[str, ...]) -> Choice:
         vectors, shown = self.vectors(data, variant), variant.backbone if "backbone_head" in blocks else None
         key = (data, vectors, shown, blocks, len(examples))
-        return self._once(key, partial(choose, examples, vectors, self._blocks(blocks), self._settings.seed))
+        return self._once(
+            key, partial(cross_validate, examples, vectors, self._blocks(blocks), self._settings.seed)
+        ).choice
 
     def vectors(self, data: Dataset, variant: Variant) -> Embeddings:
         assert variant.recipe

@@ -104,7 +104,7 @@ def _baselines(options: Options, backbone: str, task: str) -> list[Variant]:
 
 
 def _ablation(options: Options, backbone: str, task: str) -> list[Variant]:
-    recipe = _scratch(options.recipe, options, backbone)
+    recipe = replace(_scratch(options.recipe, options, backbone), objectives=OBJECTIVES)
     full = Variant("full", "full", backbone, recipe, blocks=_HEAD)
     rest = {left_out: tuple(name for name in OBJECTIVES if name != left_out) for left_out in OBJECTIVES}
     return [

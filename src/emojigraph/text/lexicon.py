@@ -1,7 +1,7 @@
 """Platform emoji codes, text faces and slang: entries that stay whole, and what they mean."""
 
 from collections.abc import Iterable
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from functools import cache, cached_property, lru_cache
 from importlib.resources import files
 
@@ -48,6 +48,11 @@ class Lexicon:
     def get(self, text: str) -> Entry | None:
         key = text.lower()
         return self.entries.get(key) or (self.entries.get(narrowed(key)) if "［" in key else None)
+
+    def joined(self, other: "Lexicon") -> "Lexicon":
+        """With the other's emojis that this one lacks. Its words would change what a model's features mean."""
+        more = tuple(entry for key, entry in other.entries.items() if entry.is_emoji and key not in self.entries)
+        return replace(self, own=self.own + more) if more else self
 
     @cached_property
     def _hash(self) -> int:

@@ -1,6 +1,7 @@
 """The classes of a target, as some training rows define them."""
 
 from dataclasses import replace
+from difflib import get_close_matches
 
 import numpy as np
 import polars as pl
@@ -10,6 +11,7 @@ from emojigraph.models.target import Target, common_emojis, spellings_of
 from emojigraph.numeric import Floats, Ints
 from emojigraph.training.tasks import MOST_CLASSES
 
+_STRAY_ROWS = 3
 _BANDS = {1: ("low", "high"), 2: ("low", "medium", "high")}
 
 
@@ -27,6 +29,28 @@ def with_classes(target: Target, values: pl.Series) -> Target:
 
 def with_shares(target: Target, values: pl.Series) -> Target:
     return replace(target, shares=tuple(target.truth(values)[0].mean(0)[: len(target.classes)].round(6).tolist()))
+
+
+def continuing(start: Target, target: Target, values: pl.Series, notes: list[str]) -> Target:
+    """A model's own classes, and after them any that only the new rows have."""
+    if target.task != start.task:
+        raise InputError(f"The model to start from has the task {start.task}. Drop --task {target.task}.")
+    truth, classes = replace(target, classes=start.classes, cuts=start.cuts).truth(values)
+    if new := classes[len(start.classes) :]:
+        if not truth[:, : len(start.classes)].any() or len(classes) > max(MOST_CLASSES, len(start.classes)):
+            raise InputError(
+                f'The labels in "{target.column}" ({", ".join(new[:5])}) are not the model\'s '
+                f"({', '.join(start.classes[:12])}). Use its names, or drop --from."
+            )
+        for name, count in zip(new, truth.sum(0)[len(start.classes) :], strict=True):
+            meant = [old for old in start.classes if old.casefold().startswith(name.casefold())]
+            if count <= _STRAY_ROWS and (meant := meant or get_close_matches(name.lower(), start.classes, 1, 0.8)):
+                raise InputError(
+                    f'The label "{name}" is in {count} row(s). Did you mean "{meant[0]}"? Correct it there.'
+                )
+        notes.append(f"These labels are new to the model, and become classes: {', '.join(new[:10])}.")
+    shares = (*start.shares, *truth.mean(0)[len(start.classes) :].round(6).tolist())
+    return replace(target, classes=classes, cuts=start.cuts, shares=shares)
 
 
 def _labels(target: Target, values: pl.Series) -> tuple[str, ...]:

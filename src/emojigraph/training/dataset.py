@@ -8,15 +8,18 @@ import polars as pl
 
 from emojigraph.analysis.evaluation import Answers
 from emojigraph.analysis.groups import Groups
+from emojigraph.encoders.embeddings import short_prints
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.errors import InputError
 from emojigraph.models.target import Target
-from emojigraph.numeric import Ints
+from emojigraph.numeric import Flags, Ints
+from emojigraph.tables.picked import picked_note, picked_rows
 from emojigraph.tables.roles.names import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
 from emojigraph.text.terms import Terms
-from emojigraph.training.classes import with_classes
+from emojigraph.training.classes import continuing, with_classes
 from emojigraph.training.examples import Examples
+from emojigraph.training.other import OTHER, outsiders
 from emojigraph.training.settings import Settings
 from emojigraph.training.splits import folds, periods
 from emojigraph.training.tasks import choose_target
@@ -33,7 +36,7 @@ class Dataset:
     values: pl.Series
     groups: Groups
     split: str
-    """How the held-out rows were set apart: by "file", "author", "time" or "text"."""
+    """What set the held-out rows apart: "file", "author", "time" or "text"; or "none", if no row is a fair test."""
     train: Ints
     held: Ints
     texts: pl.Series
@@ -44,6 +47,15 @@ class Dataset:
     notes: list[str]
 
     @property
+    def is_fitted_once(self) -> bool:
+        """Whether the model that is fitted first is also the one that is saved."""
+        return self.split in ("file", "none")
+
+    @property
+    def prints(self) -> Ints:
+        return np.unique(short_prints(self.inputs.terms.take(self.final)))
+
+    @property
     def final(self) -> Ints:
         """The rows that the saved model is fitted on: all, unless the held-out ones have a file of their own."""
         return self.train if self.split == "file" else np.arange(len(self.values))
@@ -51,7 +63,8 @@ class Dataset:
     @property
     def scored_target(self) -> Target:
         """The target of the model that is scored, whose popularity cuts come from the training rows alone."""
-        return with_classes(self.target, self.values.gather(self.train)) if self.target.cuts else self.target
+        is_redrawn = self.target.cuts and not self.is_fitted_once
+        return with_classes(self.target, self.values.gather(self.train)) if is_redrawn else self.target
 
     def answers(self, target: Target, rows: Ints) -> Answers:
         return Answers(*target.truth(self.values.gather(rows)), self.groups.take(rows), target.ranked)
@@ -69,9 +82,17 @@ class _Labelled(NamedTuple):
     """The training file's other rows."""
 
 
-def prepare(table: Table, settings: Settings, corpus: Table | None = None, test: Table | None = None) -> Dataset:
+def prepare(
+    table: Table,
+    settings: Settings,
+    corpus: Table | None = None,
+    test: Table | None = None,
+    *,
+    start: Target | None = None,
+) -> Dataset:
+    """`start` is the target of a model that is being corrected, whose classes stay."""
     notes: list[str] = []
-    target, labelled, values, rest = _labelled(table, test, settings, notes)
+    target, labelled, values, rest = _labelled(table, test, settings, start, notes)
     tables = [*labelled, rest, *([] if corpus is None else [corpus])]
     whole = Inputs.of_tables(tables, settings.lexicon, with_replies="reply" in settings.parts)
     visible = whole.without_emojis() if target.task == "emoji" else whole
@@ -82,30 +103,55 @@ def prepare(table: Table, settings: Settings, corpus: Table | None = None, test:
 
     if test is None:
         groups = _with_times(groups, labelled[0]) if target.task == "popularity" else groups
-        split, train, held = _hold_out(groups, target.truth(values)[0].argmax(1), settings.seed, table.source)
+        is_fair = ~picked_rows(labelled[0], target.column) & (start is None)
+        split, train, held = _hold_out(groups, target.truth(values)[0].argmax(1), is_fair, settings.seed, table.source)
+        if len(held) and not is_fair.all():
+            notes.append(f"{(~is_fair).sum():,} row(s) were picked or labelled by a model, so none of those is scored.")
     else:
         split, train, held = _by_file(groups, labelled, notes)
-        target = target if target.ranked else with_classes(target, values.gather(train))
+        target = target if target.ranked or start else with_classes(target, values.gather(train))
+        notes += picked_note(labelled[1], target.column)
 
-    graph_rows, terms = np.append(train, _unrelated(everyone, len(known), held, split, notes)), whole.terms
+    unlabelled, terms = _unrelated(everyone, len(known), held, split, [] if start else notes), whole.terms
+    graph_rows = np.append(train, unlabelled)
     if target.task == "emoji":  # a labelled post's own emojis would teach its text vector the answer
         terms = terms.keep(~(np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids]))
+    if (
+        corpus is not None
+        and (settings.preset, target.task) == ("standard", "label")
+        and not (start or settings.columns)
+    ):
+        found, guesses = outsiders(
+            target, visible.take(train), values.gather(train), visible.take(unlabelled), settings.seed
+        )
+        if len(found):
+            notes.append(
+                f'Many unlabelled posts fit no category, so there is a class "{OTHER}". It was learned from '
+                f"{len(found):,} model-labelled posts of the corpus, which are not scored."
+            )
+            train, known = np.append(train, len(known) + np.arange(len(found))), np.append(known, unlabelled[found])
+            values, groups = pl.concat([values, guesses.alias(values.name)]), everyone.take(known)
+            target = with_classes(target, values.gather(train) if split == "file" else values)
     columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
     inputs = replace(visible.take(known), columns=columns if settings.columns else None)
     texts = pl.concat([part.texts for part in tables])
     return Dataset(target, inputs, values, groups, split, train, held, texts, graph_rows, terms.take(graph_rows), notes)
 
 
-def _labelled(table: Table, test: Table | None, settings: Settings, notes: list[str]) -> _Labelled:
-    target = choose_target(table, settings.target, settings.task)
+def _labelled(
+    table: Table, test: Table | None, settings: Settings, start: Target | None, notes: list[str]
+) -> _Labelled:
+    target = choose_target(table, settings.target, settings.task or (start.task if start else None))
     if (settings.ranker or settings.tune) and not target.ranked:
         raise InputError(
             f'--ranker and --tune need lists of categories. To rank "{target.column}", add --task ranking.'
         )
+    target = replace(target, classes=start.classes) if start else target
     values, rows, left_out = target.values_in(table, settings.lexicon)
-    if len(rows) < _LEAST_ROWS:
+    if len(rows) < _LEAST_ROWS and not start:
         raise InputError(f"{table.source} has {len(rows)} row(s) to learn from. Training needs at least {_LEAST_ROWS}.")
-    target, tables = with_classes(target, values), [table.take(rows)]
+    target = continuing(start, target, values, notes) if start else with_classes(target, values)
+    tables = [table.take(rows)]
     notes += [*left_out, *_column_notes(table, target, settings.columns)]
     if test is not None:
         more, test_rows, left_out = target.values_in(test := test.reading(table.parts), settings.lexicon)
@@ -121,16 +167,25 @@ def _with_times(groups: Groups, table: Table) -> Groups:
     return replace(groups, times=table.parsed["time"].cast(pl.Int64).cast(pl.Float64).to_numpy())
 
 
-def _hold_out(groups: Groups, strata: Ints, seed: int, source: str) -> tuple[str, Ints, Ints]:
-    if not (pairs := folds(groups, strata, _PARTS, seed)):
+def _hold_out(groups: Groups, strata: Ints, is_fair: Flags, seed: int, source: str) -> tuple[str, Ints, Ints]:
+    """Rows that are no fair test only train, unless they share a text or an author with a held-out row."""
+    fair, unfair = np.flatnonzero(is_fair), np.flatnonzero(~is_fair)
+    own = groups.take(fair)
+    pairs = folds(own, strata[fair], _PARTS, seed) if len(fair) >= _LEAST_ROWS else []
+    if not pairs and len(unfair):
+        return "none", np.arange(len(strata)), fair[:0]
+    if not pairs:
         raise InputError(f"{source} has too few different texts to score on. Check that the right column is --text.")
-    return "author" if groups.by_author else "time" if periods(groups, _PARTS) else "text", *pairs[0]
+    train, held = (fair[side] for side in pairs[0])
+    is_related = np.isin(groups.texts[unfair], groups.texts[held]) | np.isin(groups.units[unfair], groups.units[held])
+    split = "author" if own.by_author else "time" if periods(own, _PARTS) else "text"
+    return split, np.union1d(train, unfair[~is_related]), held
 
 
 def _by_file(groups: Groups, tables: list[Table], notes: list[str]) -> tuple[str, Ints, Ints]:
     own, held = np.split(np.arange(len(groups.texts)), [len(tables[0])])
     train = own[~np.isin(groups.texts[own], groups.texts[held])]
-    if len(train) < _LEAST_ROWS:
+    if len(train) < min(_LEAST_ROWS, len(own)):
         raise InputError(
             f"Nearly every text of {tables[0].source} is also in {tables[1].source}. Give --test other rows."
         )

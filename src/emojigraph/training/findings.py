@@ -9,7 +9,7 @@ from emojigraph.analysis.evaluation import FEW_ROWS, Evaluation
 from emojigraph.analysis.metrics import Score
 from emojigraph.models.predictor import Linear, Predictor
 from emojigraph.models.target import Target
-from emojigraph.numeric import Ints
+from emojigraph.numeric import Floats, Ints
 from emojigraph.training.dataset import Dataset
 from emojigraph.training.examples import Examples
 from emojigraph.training.learner import LinearLearner
@@ -31,11 +31,11 @@ class Findings:
     """What the report tells."""
 
     data: Dataset
-    held_out: Evaluation
-    majority: Comparison
-    without_emojis: Comparison | None
-    """Always beside the feature model, since fine-tuning a second transformer would double the run."""
-    features_alone: Comparison | None
+    held_out: Evaluation | None
+    """None if no row is a fair test."""
+    comparisons: dict[str, Comparison]
+    """With the "majority" guess, and where they apply, the "features" alone, those with no emojis ("plain"), and the
+    model that was the "start". The emojis' gain is the feature model's, since encoding again would double the run."""
     associations: Associations
     notes: list[str]
 
@@ -52,37 +52,50 @@ class Findings:
     @property
     def too_few(self) -> bool:
         """Whether so few rows were held out that no comparison means much."""
-        return self.held_out.rows < FEW_ROWS
+        return len(self.data.held) < FEW_ROWS
 
 
-def examine(data: Dataset, examples: Examples, predictor: Predictor, linear: LinearLearner) -> Findings:
-    """Score a predictor that was fitted on the examples, beside the linear model with and without emojis."""
-    answers, unseen, vectors = data.answers(data.scored_target, data.held), data.inputs.take(data.held), linear.vectors
-    own = "features" if isinstance(predictor, Linear) else "vote"
-    scores = {own: predictor.scores(unseen, vectors)}
-    if own == "vote":
+def held_out_scores(
+    data: Dataset, examples: Examples, predictor: Predictor, linear: LinearLearner
+) -> dict[str, Floats]:
+    """Those of a "model" that was fitted on the examples, and of the linear model with and without emojis."""
+    if not len(data.held):
+        return {}
+    unseen, vectors = data.inputs.take(data.held), linear.vectors
+    scores = {"model": predictor.scores(unseen, vectors)}
+    if not isinstance(predictor, Linear):
         scores["features"] = linear.fit(examples).predictor.scores(unseen, vectors)
     if len(examples.inputs.terms.emojis.ids):
         blind = linear.fit(replace(examples, inputs=examples.inputs.without_emojis())).predictor
         scores["plain"] = blind.scores(unseen.without_emojis(), vectors)
-    shares = (examples.targets > 0).mean(0)
-    held_out = answers.evaluate(scores[own], shares.tolist(), [])
+    return scores
+
+
+def examine(data: Dataset, scores: dict[str, Floats], examples: Examples) -> Findings:
+    """`scores` are those of the held-out rows, by the names of `Findings.comparisons`, with the "model"'s own."""
+    everything = data.answers(data.target, data.final)
+    terms = data.inputs.terms.take(data.final)
+    associations = associate(terms, everything.truth, everything.classes, everything.groups)
+    notes = [
+        *data.notes,
+        *([] if "start" in scores or not scores else _class_notes(data.target, everything.truth.sum(0))),
+    ]
+    if not scores:
+        return Findings(data, None, {}, associations, notes)
+    answers, shares = data.answers(data.scored_target, data.held), (examples.targets > 0).mean(0)
+    held_out = answers.evaluate(scores["model"], shares.tolist(), [])
     scores = scores | {"majority": np.tile(shares, (len(data.held), 1))}
     draws = {name: answers.draws(values)[next(iter(held_out.metrics))] for name, values in scores.items()}
 
-    def compared(better: str, other: str) -> Comparison:
-        return Comparison(answers.interval(draws[other]), answers.interval(draws[better] - draws[other], -1))
+    def compared(other: str) -> Comparison:
+        own = draws["features" if other == "plain" and "features" in draws else "model"]
+        return Comparison(answers.interval(draws[other]), answers.interval(own - draws[other], -1))
 
-    everything = data.answers(data.target, data.final)
-    associations = associate(
-        data.inputs.terms.take(data.final), everything.truth, everything.classes, everything.groups
-    )
-    notes = [*data.notes, *held_out.notes, *_class_notes(data.target, everything.truth.sum(0))]
-    if unlearned := [name for name, share in zip(answers.classes, examples.targets.sum(0), strict=False) if not share]:
+    unlearned = [name for name, share in zip(answers.classes, examples.targets.sum(0), strict=False) if not share]
+    if unlearned and "start" not in scores:
         notes.append(f"Only held-out rows have {', '.join(unlearned[:8])}, so the scored model could not learn that.")
-    plain = compared("features", "plain") if "plain" in scores else None
-    features = compared(own, "features") if own == "vote" else None
-    return Findings(data, held_out, compared(own, "majority"), plain, features, associations, notes)
+    comparisons = {name: compared(name) for name in scores if name != "model"}
+    return Findings(data, held_out, comparisons, associations, [*notes, *held_out.notes])
 
 
 def _class_notes(target: Target, counts: Ints) -> list[str]:

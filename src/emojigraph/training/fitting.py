@@ -1,7 +1,8 @@
 """Fit a predictor, and choose its regularisation and class weighting on held-out training rows."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
@@ -10,8 +11,9 @@ from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.features.block import folded
 from emojigraph.features.blocks import BLOCKS
 from emojigraph.features.emoji_head import EmojiHead
+from emojigraph.features.encoded import Topic
 from emojigraph.models.predictor import linear_scores
-from emojigraph.numeric import Floats
+from emojigraph.numeric import Floats, Ints
 from emojigraph.numeric.dense import softmax
 from emojigraph.training.examples import Examples
 from emojigraph.training.logistic import Problem
@@ -20,7 +22,6 @@ from emojigraph.training.splits import folds
 _PENALTIES: tuple[float, ...] = (12.0, 4.0, 1.3, 0.4, 0.13)
 _INVERSE_TEMPERATURES = np.geomspace(0.25, 16, 25)
 _PRIORS = np.linspace(0, 1, 11)
-_AFFINITY = 5.0
 _LEAST_SHIFT = 0.25  # logits
 _FOLDS = 5
 _USUAL_ROWS = 200
@@ -55,18 +56,23 @@ class Choice:
 class Fit:
     """The features of some training rows, and the weights last fitted to them."""
 
-    def __init__(self, examples: Examples, vectors: Embeddings, blocks: Sequence[str]) -> None:
+    def __init__(
+        self, examples: Examples, vectors: Embeddings, blocks: Sequence[str], offsets: Floats | None = None
+    ) -> None:
+        """`offsets` are scores to build on, which already weigh the classes."""
         fitted = {name: BLOCKS[name].fit(examples.inputs, examples.soft_targets, vectors) for name in blocks}
         self.blocks = {name: block for name, (block, _) in fitted.items()}
         self._factors = {name: factors for name, (_, factors) in fitted.items()}
         self._problem = Problem(list(self._factors.values()))
-        self._targets = examples.weighted
+        self._targets = examples.weighted if offsets is None else examples.soft_targets
         self._weights: Floats | None = None
         # The vectors already know which words go with an emoji, so the fit only has to learn what they miss.
-        self._known, self._offsets = {}, None
-        if examples.target.task == "emoji" and isinstance(head := self.blocks.get("emoji_head"), EmojiHead):
-            self._known["emoji_head"] = known = _AFFINITY * head.affinities(examples.target.classes, vectors)
-            self._offsets = self._factors["emoji_head"][0] @ known
+        self._known: dict[str, Floats] = {}
+        if offsets is None and examples.target.task == "emoji":
+            heads = {name: block for name, block in self.blocks.items() if isinstance(block, EmojiHead | Topic)}
+            self._known = {name: head.affinities(examples.target.classes, vectors) for name, head in heads.items()}
+        known = [self._factors[name][0] @ weights for name, weights in self._known.items()]
+        self._offsets = np.sum(known, 0) if known else offsets
 
     def solve(self, penalty: float) -> tuple[list[Floats], Floats]:
         """Each block's weights, and the bias."""
@@ -76,8 +82,15 @@ class Fit:
         return [folded(factors, part) + self._known.get(name, 0) for (name, factors), part in parts], bias[0]
 
 
-def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed: int) -> Choice:
-    """Cross-validate: the penalty and the temperature by likelihood, which is steadier than F1, and the prior by F1."""
+class Validated(NamedTuple):
+    choice: Choice
+    rows: Ints
+    scores: Floats
+    """Those of the rows while they were held out, at the chosen penalty and temperature."""
+
+
+def cross_validate(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed: int) -> Validated:
+    """The penalty and the temperature go by likelihood, which is steadier than F1, and the prior by F1."""
     weights, penalties = examples.class_weights, _PENALTIES
     paths: list[list[Floats]] = []
     held_rows = np.zeros(0, np.int64)
@@ -88,7 +101,7 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
         if len(held_rows) >= _ENOUGH_ROWS and len(np.unique(examples.groups.units[held_rows])) >= _ENOUGH_UNITS:
             break
     if not paths:
-        return Choice()
+        return Validated(Choice(), held_rows, examples.targets[held_rows])
     targets, pooled = examples.targets[held_rows], [np.vstack(scores) for scores in zip(*paths, strict=True)]
     # A hundred rows make a noisy choice, so it leans towards what usually works. With thousands, that fades away.
     usual, rows = Choice(), len(held_rows)
@@ -96,13 +109,16 @@ def choose(examples: Examples, vectors: Embeddings, blocks: Sequence[str], seed:
     distances = abs(np.log(np.array(penalties) / usual.penalty)) / rows
     best = int(np.argmin(np.array([loss for loss, _ in fits]) + distances))
     inverse_temperature, scores = fits[best][1], fits[best][1] * pooled[best]
-    prior = best_prior(scores, targets, weights)
-    prior = (rows * prior + _USUAL_ROWS * usual.prior * min(inverse_temperature / usual.inverse_temperature, 1)) / (
-        rows + _USUAL_ROWS
-    )
-    return Choice(
-        penalties[best], round(inverse_temperature, 3), round(float(prior), 3), intercepts(scores, targets, examples)
-    )
+    choice = decided(Choice(penalties[best], round(inverse_temperature, 3)), scores, targets, examples)
+    return Validated(choice, held_rows, scores)
+
+
+def decided(choice: Choice, scores: Floats, targets: Floats, train: Examples) -> Choice:
+    """With the class weighting and the calibration that some held-out rows' scores call for."""
+    usual, rows = Choice(), len(scores)
+    leaning = usual.prior * min(choice.inverse_temperature / usual.inverse_temperature, 1)
+    prior = (rows * best_prior(scores, targets, train.class_weights) + _USUAL_ROWS * leaning) / (rows + _USUAL_ROWS)
+    return replace(choice, prior=round(float(prior), 3), intercepts=intercepts(scores, targets, train))
 
 
 def intercepts(scores: Floats, targets: Floats, train: Examples) -> tuple[float, ...]:

@@ -5,7 +5,9 @@ from pathlib import Path
 
 import numpy as np
 
+from emojigraph.encoders.community import meanings_in
 from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.standard import shipped_encoder
 from emojigraph.errors import InputError
 from emojigraph.features.blocks import preset_blocks
 from emojigraph.features.columns import kind_of
@@ -19,11 +21,13 @@ from emojigraph.tables.table import Table
 from emojigraph.text.grams import Index
 from emojigraph.text.languages import evidence
 from emojigraph.text.terms import Terms, hashes_of
+from emojigraph.training.correcting import CorrectingLearner, as_vote
 from emojigraph.training.dataset import Dataset, prepare
 from emojigraph.training.examples import Examples
-from emojigraph.training.findings import Findings, examine
+from emojigraph.training.findings import Findings, examine, held_out_scores
 from emojigraph.training.learner import Learner, LinearLearner
 from emojigraph.training.settings import Settings
+from emojigraph.training.standard import StandardLearner
 
 _CHANCE_MATCHES = 0.02  # of held-out posts; stock phrases recur in any two corpora
 _COMMON_ENGLISH = "the and to of is you my it for that this with i in on so be was have are"
@@ -48,19 +52,33 @@ def train(
     examples = data.examples(data.scored_target, data.train)
     linear = LinearLearner(vectors, settings.all_blocks, settings.seed)
     learner = _learner(settings, linear, examples, destination)
-    fitted = learner.fit(examples, is_final=data.split == "file")
-    findings = examine(data, examples, fitted.predictor, linear)
+    fitted = learner.fit(examples, is_final=data.is_fitted_once)
+    findings = examine(data, held_out_scores(data, examples, fitted.predictor, linear), examples)
 
-    if data.split != "file":
+    if not data.is_fitted_once:
         log.info("Fitting the final model on all %s rows", f"{len(data.final):,}")
         # A fine-tuned head has its bands already, even where ties give all the rows one more or less.
         keeps_bands = learner is not linear and examples.target.classes != data.target.classes
         examples = data.examples(examples.target if keeps_bands else data.target, data.final)
         fitted = learner.refit(examples, data.train)
-    target = examples.target if data.split != "file" else data.target
     record = settings.to_dict() | {"chosen": asdict(linear.choose(examples))}
-    model = Model(target, _reader(settings, examples), vectors, *fitted, findings.advisable_emojis, findings.held_out)
-    return replace(model, settings=record), findings
+    model = Model(examples.target, _reader(settings, examples), vectors, *fitted, findings.advisable_emojis)
+    return replace(model, held_out=findings.held_out, settings=record, labelled=data.prints), findings
+
+
+def correct(table: Table, settings: Settings, start: Model, test: Table | None) -> tuple[Model, Findings]:
+    """The start's vectors and reader stay. Its corrections may be rows picked as mistakes, so only `test` is scored."""
+    data = prepare(table, settings, None, test, start=start.target)
+    log.info("Correcting the model with %s rows", f"{len(data.train):,}")
+    examples = data.examples(data.target, data.train)
+    blocks = settings.blocks or preset_blocks("fast", data.target.task)
+    predictor, calibration = CorrectingLearner(start, blocks, settings.seed).fit(examples)
+    unseen, vectors = data.inputs.take(data.held), start.embeddings
+    tried = {"model": predictor, "start": as_vote(start, len(data.target.classes))} if test else {}
+    findings = examine(data, {name: one.scores(unseen, vectors) for name, one in tried.items()}, examples)
+    model = replace(start, target=data.target, predictor=predictor, calibration=calibration, card=None)
+    labelled = np.union1d(start.labelled, data.prints)
+    return replace(model, held_out=findings.held_out, settings=settings.to_dict(), labelled=labelled), findings
 
 
 def _with_defaults(settings: Settings, data: Dataset) -> Settings:
@@ -96,12 +114,17 @@ def _vectors(
         data.notes.append(f"The given vectors were pre-trained on {seen:,} of the held-out posts, without labels.")
     if given and not adapt:
         return given.reading_with(settings.lexicon)
-    return pretrain(data.for_graph, settings.recipe, settings.device, destination, given)
+    vectors = pretrain(data.for_graph, settings.recipe, settings.device, destination, given)
+    if settings.preset != "standard" or data.target.task == "emoji":
+        return vectors
+    return replace(vectors, meanings=(given.meanings if given else {}) | meanings_in(data.for_graph))
 
 
 def _learner(settings: Settings, linear: LinearLearner, examples: Examples, destination: Path | None) -> Learner:
     if settings.preset == "fast":
         return linear
+    if settings.preset == "standard":
+        return StandardLearner(linear, shipped_encoder().reading(linear.vectors.meanings))
     from emojigraph.training.accurate.learner import AccurateLearner
 
     return AccurateLearner(settings, linear.vectors, linear.choose(examples), destination)

@@ -35,6 +35,8 @@ class Settings:
     emoji_tokens: bool = True
     ranker: str | None = None
     """One of the GIF paper's three rankers on its own. With none, a ranking gets the stages that measure best."""
+    start: bool = False
+    """Whether another model was corrected."""
     tune: int = 0
     """How many settings of LightGBM to try."""
     parts: tuple[str, ...] = ("text",)
@@ -43,7 +45,7 @@ class Settings:
     def __post_init__(self) -> None:
         if self.preset not in PRESET_BLOCKS:
             raise InputError(f'There is no preset "{self.preset}". Choose from: {", ".join(PRESET_BLOCKS)}.')
-        if self.preset == "fast" and (self.backbone or self.frozen or self.ranker or self.tune):
+        if self.preset != "accurate" and (self.backbone or self.frozen or self.ranker or self.tune):
             raise InputError("--backbone, --frozen, --ranker and --tune belong to --preset accurate. Drop them, or it.")
         if self.ranker not in (None, *RANKERS):
             raise InputError(f'There is no ranker "{self.ranker}". Choose from: {", ".join(RANKERS)}.')

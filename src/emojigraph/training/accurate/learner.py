@@ -5,7 +5,6 @@ from pathlib import Path
 from typing import cast
 
 import numpy as np
-from scipy.optimize import minimize
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.encoder import Encoder, named_encoder
@@ -19,15 +18,16 @@ from emojigraph.features.backbone_head import BackboneHead, Encoded
 from emojigraph.models.booster import Booster
 from emojigraph.models.predictor import Linear
 from emojigraph.models.vote import Vote
-from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric import Ints
 from emojigraph.numeric.dense import as_saved
 from emojigraph.pretraining.checkpoint import Checkpoint
 from emojigraph.progress import log
 from emojigraph.training.accurate.heads import fit_head
 from emojigraph.training.accurate.tuning import Tuner
 from emojigraph.training.examples import Examples
-from emojigraph.training.fitting import Choice, best_prior, calibrated, choose, intercepts, log_loss
+from emojigraph.training.fitting import Choice, best_prior, calibrated, cross_validate, intercepts, log_loss
 from emojigraph.training.learner import Fitted, LinearLearner
+from emojigraph.training.mixing import vote_weights
 from emojigraph.training.settings import Settings
 from emojigraph.training.splits import folds
 
@@ -36,7 +36,6 @@ MEMBERS = ("features", "neural", "combined")
 _DEV_ROWS = 2000  # or a tenth of the rows, if that is fewer
 _TREE_ROWS = 6000  # or a fifth, where LightGBM is asked for: the dev rows are all that it learns from
 _LOSSES = {None: "softmax", "pointwise": "pointwise", "pairwise": "pairwise", "lightgbm": "pairwise"}
-_LEAST_SHARE = 0.05
 
 
 class AccurateLearner:
@@ -65,7 +64,7 @@ class AccurateLearner:
         names = ("neural",) if settings.ranker else MEMBERS
         for name in names if self._loss == "softmax" and not self._tuner else ():
             if name != "features":
-                choice = choose(train, self._vectors, self._blocks(name), settings.seed)
+                choice = cross_validate(train, self._vectors, self._blocks(name), settings.seed).choice
                 self._choices[name] = replace(choice, prior=0.0)
         members = {name: self._member(name, train) for name in names}
         self.stages = {name: self._vote(members, *self._weighed({name: members[name]}, train), train) for name in names}
@@ -144,7 +143,7 @@ class AccurateLearner:
         dev = self._dev
         scores = np.stack([member.scores(dev.inputs, self._vectors) for member in members.values()], 2)
         targets = dev.targets * train.class_weights
-        found = _vote_weights(scores, targets)
+        found = vote_weights(scores, targets)
         weights = {name: round(float(weight), 3) for name, weight in zip(members, found, strict=True) if weight}
         if logged:
             losses = ", ".join(f"{name} {calibrated(scores[..., i], targets)[0]:.3f}" for i, name in enumerate(members))
@@ -159,13 +158,3 @@ class AccurateLearner:
 
 def _trimmed(vote: Vote) -> Vote:
     return replace(vote, encoder=None) if list(vote.members) == ["features"] else vote
-
-
-def _vote_weights(scores: Floats, targets: Floats) -> Floats:
-    """The weights, none negative, that give the least loss. scores: (rows, classes, members)."""
-    start = np.full(scores.shape[2], 1 / scores.shape[2])
-    found = minimize(
-        lambda weights: log_loss(scores.astype(float) @ weights, targets), start, bounds=[(0, 4)] * len(start)
-    ).x
-    # A member with next to no say is not worth its time to predict.
-    return found * (found >= _LEAST_SHARE * found.sum()) if found.sum() > 0.05 else start / 20
