@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from emojigraph.numeric import Flags, Floats, Ints
 
@@ -44,12 +44,12 @@ def wilson_interval(shares: Any, sizes: Any) -> tuple[Any, Any]:
     return centre - margin, centre + margin
 
 
-def membership(units: Ints) -> sparse.csr_array:
+def membership(units: Ints) -> "scipy.sparse.csr_array":
     """Units × rows: one where the row is of the unit."""
-    return sparse.csr_array((np.ones(len(units), np.float32), (units, np.arange(len(units)))))
+    return scipy.sparse.csr_array((np.ones(len(units), np.float32), (units, np.arange(len(units)))))
 
 
-def resampled_sums(values: "Floats | sparse.csr_array", units: Ints) -> Floats:
+def resampled_sums(values: "Floats | scipy.sparse.csr_array", units: Ints) -> Floats:
     """Column sums of per-row values: as they are, then under each resample of the units.
 
     The resamples depend on the units alone, so two models' sums over the same rows are paired.
@@ -66,11 +66,11 @@ def resampled_sums(values: "Floats | sparse.csr_array", units: Ints) -> Floats:
     return np.vstack([block @ totals for block in weights()])
 
 
-def tallies(truth: Ints, predicted: Ints, classes: int) -> sparse.csr_array:
+def tallies(truth: Ints, predicted: Ints, classes: int) -> "scipy.sparse.csr_array":
     """For each row, flags in three runs of `classes` columns: right, true and predicted."""
     columns = np.stack([truth, classes + truth, 2 * classes + predicted], 1).ravel()
     values = np.stack([truth == predicted, np.ones(len(truth)), np.ones(len(truth))], 1).ravel().astype(np.float32)
-    return sparse.csr_array((values, columns, 3 * np.arange(len(truth) + 1)), (len(truth), 3 * classes))
+    return scipy.sparse.csr_array((values, columns, 3 * np.arange(len(truth) + 1)), (len(truth), 3 * classes))
 
 
 def ratio(part: Floats | Ints, whole: Floats | Ints) -> Floats:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 import regex
-from scipy import sparse
+import scipy
 
 from emojigraph.numeric import Floats, Ints
 from emojigraph.tables.table import READING_ORDER, Table
@@ -88,6 +88,6 @@ class Inputs:
         return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
 
     @cached_property
-    def present(self) -> sparse.csr_array:
+    def present(self) -> "scipy.sparse.csr_array":
         """Posts × terms: one where the post has the term."""
         return self.terms.presence()

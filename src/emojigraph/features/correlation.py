@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
@@ -31,7 +31,7 @@ class Correlation(Saved):
     """A row for each key of the index, and one of zeros."""
 
     @staticmethod
-    def pool(present: sparse.csr_array, degrees: Floats) -> Floats:
+    def pool(present: "scipy.sparse.csr_array", degrees: Floats) -> Floats:
         return (present @ degrees) / np.sqrt(np.diff(present.indptr) + 1, dtype=np.float32)[:, None]
 
     @classmethod
@@ -56,5 +56,5 @@ class StrongestCue(Correlation):
     """For each class, the highest degree among a post's terms."""
 
     @staticmethod
-    def pool(present: sparse.csr_array, degrees: Floats) -> Floats:
+    def pool(present: "scipy.sparse.csr_array", degrees: Floats) -> Floats:
         return np.fmax(row_maxima(present, degrees), 0)

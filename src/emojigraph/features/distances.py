@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.encoder import Encoder
@@ -21,14 +21,14 @@ from emojigraph.storage.state import Saved
 class View(NamedTuple):
     """Some posts in one space."""
 
-    present: sparse.csr_array
+    present: "scipy.sparse.csr_array"
     """Posts × terms."""
-    words: "Floats | sparse.csr_array"
+    words: "Floats | scipy.sparse.csr_array"
     """A row for each term."""
-    posts: "Floats | sparse.csr_array"
+    posts: "Floats | scipy.sparse.csr_array"
 
 
-def distances(vectors: "Floats | sparse.csr_array", means: Floats) -> Floats:
+def distances(vectors: "Floats | scipy.sparse.csr_array", means: Floats) -> Floats:
     """(rows, classes, 3): the Euclidean, Manhattan and cosine distance from each row to each of `means`."""
     products, lengths = vectors @ means.T, np.sqrt((vectors * vectors).sum(1))[:, None]
     mean_lengths = np.linalg.norm(means, axis=1)
@@ -39,7 +39,7 @@ def distances(vectors: "Floats | sparse.csr_array", means: Floats) -> Floats:
     else:
         # Where a row is zero, it is as far from a mean as the origin is.
         met = means.T[vectors.indices]
-        owners = sparse.csr_array(
+        owners = scipy.sparse.csr_array(
             (np.ones(len(met), np.float32), np.arange(len(met)), vectors.indptr), (len(products), len(met))
         )
         manhattan = np.abs(means).sum(1) + owners @ (np.abs(vectors.data[:, None] - met) - np.abs(met))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import sparse
+import scipy  # it loads `sparse` on first use, which a first answer then need not wait for
 
 from emojigraph.numeric import Floats, Ints
 from emojigraph.numeric.ragged import row_sums, selected
@@ -33,8 +33,8 @@ class SparseRows:
     def shape(self) -> tuple[int, int]:
         return len(self.offsets) - 1, self.width
 
-    def tocsr(self) -> sparse.csr_array:
-        return sparse.csr_array((self.values, self.columns, self.offsets), self.shape)
+    def tocsr(self) -> "scipy.sparse.csr_array":
+        return scipy.sparse.csr_array((self.values, self.columns, self.offsets), self.shape)
 
     def __matmul__(self, right: Floats) -> Floats:
         if len(self.columns) * right[:1].size > _FEW_PRODUCTS:
@@ -50,11 +50,11 @@ class SparseRows:
             yield SparseRows(self.values[span], self.columns[span], offsets - offsets[0], self.width)
 
 
-def count_matrix(columns: Ints, offsets: Ints, width: int) -> sparse.csr_array:
+def count_matrix(columns: Ints, offsets: Ints, width: int) -> "scipy.sparse.csr_array":
     return SparseRows.counting(columns, offsets, width).tocsr()
 
 
-def row_maxima(matrix: sparse.csr_array, values: Floats) -> Floats:
+def row_maxima(matrix: "scipy.sparse.csr_array", values: Floats) -> Floats:
     """For each row of a matrix, the greatest of the `values` of its columns. NaN is passed over, and marks none."""
     maxima = np.full((matrix.shape[0], *values.shape[1:]), np.nan, values.dtype)
     lengths = np.diff(matrix.indptr)

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from emojigraph.numeric import Flags, Floats, Ints
 from emojigraph.numeric.ragged import lengths_of, offsets_of, owners
@@ -58,7 +58,7 @@ def _quotes(terms: Terms, kept: Flags) -> tuple[Terms, Ints]:
     return quotes.take(2 * long), terms.posts[starts[long]]
 
 
-def _shared_shingles(words: Terms) -> tuple[sparse.csr_array, Ints]:
+def _shared_shingles(words: Terms) -> "tuple[scipy.sparse.csr_array, Ints]":
     """Posts × the shingles that stand in several, rarest first; and how many shingles each post has in all."""
     keys = runs(words.hashes[words.ids], words.offsets, 2)
     found = np.sort((keys.astype(np.uint64) << np.uint64(32) | words.posts.astype(np.uint64))[keys > 0])
@@ -70,7 +70,7 @@ def _shared_shingles(words: Terms) -> tuple[sparse.csr_array, Ints]:
     return by_shingle[rarest_first].T.tocsr(), np.bincount(posts, minlength=len(words))
 
 
-def _overlaps(shared: sparse.csr_array, sizes: Ints) -> tuple[Ints, Ints, Floats]:
+def _overlaps(shared: "scipy.sparse.csr_array", sizes: Ints) -> tuple[Ints, Ints, Floats]:
     """Pairs of posts that may be copies, and the share of the shorter one's shingles that both have."""
     posts, shingles = owners(shared.indptr), shared.indices
     may_be_copy = lengths_of(shared.indptr) >= np.maximum(_CONTAINMENTS[0] * sizes, 2)
@@ -101,7 +101,7 @@ def _clusters(count: int, one: Ints, other: Ints, containments: Floats) -> Ints:
     in_template = np.ones(count, bool)
     for least in _CONTAINMENTS:
         linked &= ~in_template[one] | (containments >= least)
-        links = sparse.coo_array((np.ones(linked.sum()), (one[linked], other[linked])), (count, count))
+        links = scipy.sparse.coo_array((np.ones(linked.sum()), (one[linked], other[linked])), (count, count))
         clusters = connected_components(links, directed=False)[1]
         in_template = np.bincount(clusters)[clusters] > max(_TEMPLATE_SHARE * count, _TEMPLATE_TEXTS)
     return clusters

@@ -8,7 +8,7 @@ from itertools import pairwise
 from operator import iadd
 
 import numpy as np
-from scipy import sparse
+import scipy
 
 from emojigraph.execution.parallel import batches
 from emojigraph.numeric import Flags, Ints
@@ -107,7 +107,7 @@ class Terms:
         """Posts × names: how often the post has the term."""
         return SparseRows.counting(self.ids, self.offsets, len(self.kinds))
 
-    def presence(self) -> sparse.csr_array:
+    def presence(self) -> "scipy.sparse.csr_array":
         """Posts × names: one where the post has the term, however often."""
         matrix = count_matrix(self.ids, self.offsets, len(self.kinds))
         matrix.sum_duplicates()
