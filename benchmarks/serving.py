@@ -21,7 +21,9 @@ async def client(port, texts, until):
     results = []
     while (start := time.perf_counter()) < until:
         body = json.dumps({"texts": [next(texts)]}).encode()
-        head = "POST /v1/models/sentiment-fast/predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        head = (
+            "POST /v1/models/sentiment-fast/predict HTTP/1.1\r\nHost: localhost\r\nContent-Type: application/json\r\n"
+        )
         writer.write(f"{head}Content-Length: {len(body)}\r\n\r\n".encode() + body)
         headers = await reader.readuntil(b"\r\n\r\n")
         answer = await reader.readexactly(int(re.search(rb"content-length: (\d+)", headers)[1]))

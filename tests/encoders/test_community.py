@@ -35,6 +35,11 @@ def test_a_ready_model_reads_emotes_that_pretrain_learned(folder, name):
     assert after[0] - after[1] > abs(before[0] - before[1]) + 0.15
 
 
+def test_a_corrected_model_learns_them_from_its_corpus():
+    glad, sad = leanings(eg.train(["it is tuesday"], ["neutral"], start="sentiment", corpus=POSTS))
+    assert glad - sad > 0.3
+
+
 def test_an_emote_is_known_by_its_name_too(folder):
     results = eg.load("sentiment").with_embeddings(folder).predict([GLAD, ":zq1:", "<a:zq1:987>"])
     assert results[0].label == "positive" and results[0] == results[1] == results[2]

@@ -31,6 +31,7 @@ def test_posts_that_fit_no_category_are_other():
     said = model.predict_frame(["I went for a walk by the river", "why is it so costly", "where is my shipment"])
     assert said["label"].to_list() == ["other", "price", "delivery"]
     assert model.held_out.classes["other"]["rows"] == 0 and "fit no category" in model.report
+    assert len(model.labelled) == len(LABELLED) and len(model.review(ORDINARY, 50)) == 50
 
 
 def test_the_examples_own_style_does_not_make_fitting_posts_other():

@@ -105,31 +105,18 @@ def train(
     destination = _destination(output, model.KIND, overwrite)
     reading = ReadOptions.of(text, columns, encoding, timezone)
     if start is not None:
-        if (
-            backbone
-            or frozen
-            or ranker
-            or tune
-            or with_columns
-            or lexicon
-            or corpus is not None
-            or preset == "accurate"
-        ):
-            raise InputError(
-                "--from keeps the model's own way of reading posts. Give it labelled rows and --test only."
-            )
+        if any((backbone, frozen, ranker, tune, with_columns, lexicon, preset == "accurate")):
+            raise InputError("--from keeps the model's way of reading posts. Drop the options that would change it.")
         start = start if isinstance(start, model.Model) else load_model(start)
         start, with_columns = start.with_embeddings(given) if given else start, list(start.reader.columns)
-        reading, lexicon = reading.over(start.reader.options), start.embeddings.lexicon
+        reading, lexicon, task = reading.over(start.reader.options), start.embeddings.lexicon, task or start.target.task
     table = table_of(posts, reading)
     table = table.reading(start.reader.parts) if start else table
     if isinstance(target, int):
         target = str(target)
     elif not isinstance(target, str | None):
         table, target = table.with_column(as_column("target", target)), "target"
-    choose_target(
-        table, target, task or (start.target.task if start else None)
-    )  # a mistyped target should not wait for torch to load
+    choose_target(table, target, task)  # a mistyped target should not wait for torch to load
     settings = Settings(
         target=target,
         task=task,
@@ -158,7 +145,7 @@ def train(
     from emojigraph.training import pipeline
 
     if start:
-        trained, findings = pipeline.correct(table, settings, start, others[1])
+        trained, findings = pipeline.correct(table, settings, start, *others)
     else:
         trained, findings = pipeline.train(table, settings, others[0], others[1], given, destination)
     trained = replace(trained, report=render(trained, findings, table))

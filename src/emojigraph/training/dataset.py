@@ -45,6 +45,8 @@ class Dataset:
     """Of those, the training rows and the unlabelled posts, less any that share a text or an author with a held row."""
     for_graph: Terms
     notes: list[str]
+    guessed: int = 0
+    """How many of the last rows were labelled by a model."""
 
     @property
     def is_fitted_once(self) -> bool:
@@ -53,7 +55,9 @@ class Dataset:
 
     @property
     def prints(self) -> Ints:
-        return np.unique(short_prints(self.inputs.terms.take(self.final)))
+        """Of the posts whose labels the saved model was given."""
+        given = self.final[self.final < len(self.values) - self.guessed]
+        return np.unique(short_prints(self.inputs.terms.take(given)))
 
     @property
     def final(self) -> Ints:
@@ -116,32 +120,35 @@ def prepare(
     graph_rows = np.append(train, unlabelled)
     if target.task == "emoji":  # a labelled post's own emojis would teach its text vector the answer
         terms = terms.keep(~(np.isin(everyone.texts, groups.texts)[terms.posts] & terms.is_emoji[terms.ids]))
-    if (
-        corpus is not None
-        and (settings.preset, target.task) == ("standard", "label")
-        and not (start or settings.columns)
-    ):
-        found, guesses = outsiders(
-            target, visible.take(train), values.gather(train), visible.take(unlabelled), settings.seed
-        )
-        if len(found):
-            notes.append(
-                f'Many unlabelled posts fit no category, so there is a class "{OTHER}". It was learned from '
-                f"{len(found):,} model-labelled posts of the corpus, which are not scored."
-            )
-            train, known = np.append(train, len(known) + np.arange(len(found))), np.append(known, unlabelled[found])
-            values, groups = pl.concat([values, guesses.alias(values.name)]), everyone.take(known)
-            target = with_classes(target, values.gather(train) if split == "file" else values)
     columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
     inputs = replace(visible.take(known), columns=columns if settings.columns else None)
     texts = pl.concat([part.texts for part in tables])
-    return Dataset(target, inputs, values, groups, split, train, held, texts, graph_rows, terms.take(graph_rows), notes)
+    data = Dataset(target, inputs, values, groups, split, train, held, texts, graph_rows, terms.take(graph_rows), notes)
+    is_plain_labelling = (settings.preset, target.task) == ("standard", "label") and not (start or settings.columns)
+    return _with_other(data, visible, everyone, unlabelled, settings.seed) if corpus and is_plain_labelling else data
+
+
+def _with_other(data: Dataset, posts: Inputs, groups: Groups, unlabelled: Ints, seed: int) -> Dataset:
+    """If many unlabelled posts fit no class, some of them join the training rows."""
+    examples, labels, given = data.inputs.take(data.train), data.values.gather(data.train), len(data.values)
+    found, guesses = outsiders(data.target, examples, labels, posts.take(unlabelled), seed)
+    if not len(found):
+        return data
+    rows, values = np.append(np.arange(given), unlabelled[found]), data.values.clone().append(guesses)
+    note = (
+        f'Many unlabelled posts fit no category, so there is a class "{OTHER}". It was learned from '
+        f"{len(found):,} model-labelled posts of the corpus, which are not scored."
+    )
+    train = np.append(data.train, np.arange(given, len(rows)))
+    data = replace(data, inputs=posts.take(rows), values=values, groups=groups.take(rows), train=train)
+    target = with_classes(data.target, values.gather(data.final))
+    return replace(data, target=target, notes=[*data.notes, note], guessed=len(found))
 
 
 def _labelled(
     table: Table, test: Table | None, settings: Settings, start: Target | None, notes: list[str]
 ) -> _Labelled:
-    target = choose_target(table, settings.target, settings.task or (start.task if start else None))
+    target = choose_target(table, settings.target, settings.task)
     if (settings.ranker or settings.tune) and not target.ranked:
         raise InputError(
             f'--ranker and --tune need lists of categories. To rank "{target.column}", add --task ranking.'

@@ -66,16 +66,19 @@ def train(
     return replace(model, held_out=findings.held_out, settings=record, labelled=data.prints), findings
 
 
-def correct(table: Table, settings: Settings, start: Model, test: Table | None) -> tuple[Model, Findings]:
+def correct(
+    table: Table, settings: Settings, start: Model, corpus: Table | None, test: Table | None
+) -> tuple[Model, Findings]:
     """The start's vectors and reader stay. Its corrections may be rows picked as mistakes, so only `test` is scored."""
-    data = prepare(table, settings, None, test, start=start.target)
+    data = prepare(table, settings, corpus, test, start=start.target)
     log.info("Correcting the model with %s rows", f"{len(data.train):,}")
+    vectors, unchanged = start.embeddings, as_vote(start, len(data.target.classes))
+    start = start.reading(meanings_in(data.for_graph), settings.lexicon) if corpus else start
     examples = data.examples(data.target, data.train)
     blocks = settings.blocks or preset_blocks("fast", data.target.task)
     predictor, calibration = CorrectingLearner(start, blocks, settings.seed).fit(examples)
-    unseen, vectors = data.inputs.take(data.held), start.embeddings
-    tried = {"model": predictor, "start": as_vote(start, len(data.target.classes))} if test else {}
-    findings = examine(data, {name: one.scores(unseen, vectors) for name, one in tried.items()}, examples)
+    unseen, tried = data.inputs.take(data.held), {"model": (predictor, start.embeddings), "start": (unchanged, vectors)}
+    findings = examine(data, {name: one.scores(unseen, own) for name, (one, own) in tried.items() if test}, examples)
     model = replace(start, target=data.target, predictor=predictor, calibration=calibration, card=None)
     labelled = np.union1d(start.labelled, data.prints)
     return replace(model, held_out=findings.held_out, settings=settings.to_dict(), labelled=labelled), findings
