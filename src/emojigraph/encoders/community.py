@@ -25,7 +25,7 @@ _REACH = 20  # terms on each side of the emoji
 _TELLING_POSTS = 10.0  # a community's posts are far from independent, so any number of them counts as this many at most
 _CENTRING = 0.75  # how much of what all the posts share is put down to the community, and not to its emojis
 _OWN_SHARE = 0.5  # the least that a known emoji keeps of its usual meaning
-_LEAST_FOR_SHIFT, _ALIKE = 15, 0.5  # posts; cosine
+_LEAST_FOR_SHIFT, _ALIKE = 20, 0.2  # posts; cosine
 _SHOWN, _LEAST_WEIGHT = 8, 0.01
 _NEEDLESS_SPACE = re.compile(rf"(?<=[{HAN}]) | (?=[{HAN}.,!?])")
 
@@ -99,7 +99,7 @@ def _mix(encoder: StandardEncoder, chances: Floats) -> dict[str, float]:
 
 
 def _is_unlike(encoder: StandardEncoder, mix: dict[str, float], known: str, lexicon: Lexicon) -> bool:
-    """Whether the two have clearly different tones, when each stands alone."""
+    """Whether the two have next to nothing of their tone in common, when each stands alone."""
     usual, *others = encoder.emoji_vectors([known, *mix], lexicon)
     tones = encoder.of_emojis(np.array([usual, unit(np.array([*mix.values()]) @ others)]))[:, TONE]
     return bool(unit(tones[0]) @ unit(tones[1]) < _ALIKE)
