@@ -39,7 +39,7 @@ def main():
         )
     apart = [gain for task, gain in gains.items() if not task.startswith(LEARNED_FROM)]
     print(
-        f"\nMean gain over the better peer: {np.mean(list(gains.values())):+.3f}; on unseen sets {np.mean(apart):+.3f}"
+        f"\nMean gain over the better peer: {np.mean(list(gains.values())):+.3f}; on unseen sets {np.mean(apart or np.nan):+.3f}"
     )
 
 
