@@ -1,5 +1,6 @@
 """The ready models' tweets a second beside roberta-base, and how soon they answer."""
 
+import compileall
 import sys
 
 import numpy as np
@@ -30,6 +31,7 @@ def main():
         one = timed(lambda: list(map(model.predict, single)))[1] / len(single)  # noqa: B023
         print_row(f"`{name}`", f"{rate:,.0f}", f"{rate / theirs:,.0f}x", f"{1000 * one:.1f}")
 
+    compileall.compile_dir(SHIPPED.parent, quiet=1)  # as pip leaves an install
     print_header("Cold start", "Seconds", "MB")
     for name in ("sentiment", "sentiment-fast"):
         for language, post in FIRST_POSTS.items():

@@ -38,9 +38,8 @@ def main():
             f"{seconds:.0f}; {fast_seconds:.0f}",
         )
     apart = [gain for task, gain in gains.items() if not task.startswith(LEARNED_FROM)]
-    print(
-        f"\nMean gain over the better peer: {np.mean(list(gains.values())):+.3f}; on unseen sets {np.mean(apart or np.nan):+.3f}"
-    )
+    means = (np.mean(values or np.nan) for values in (list(gains.values()), apart))
+    print("\nMean gain over the better peer: {:+.3f}; on unseen sets {:+.3f}".format(*means))
 
 
 if __name__ == "__main__":
