@@ -6,7 +6,7 @@ from itertools import product
 import numpy as np
 import polars as pl
 import pytest
-from samples import FAST, QUICK, SAMPLE, topical
+from samples import FAST, QUICK, SAMPLE, noise, topical
 
 import emojigraph as eg
 
@@ -119,6 +119,17 @@ def test_a_start_learns_a_new_class_and_is_compared_on_the_test_file(run, tmp_pa
     options = ["--from", tmp_path / "old", "--test", tmp_path / "test.csv", "-o", tmp_path / "new"]
     assert "a measurable change (+" in run("train", tmp_path / "more.csv", "--target", "topic", *options).err
     assert eg.load(tmp_path / "new").held_out["accuracy"] > 0.9
+
+
+def test_another_idea_of_the_classes_stays_with_the_language_that_taught_it(tmp_path):
+    start, english = eg.load("sentiment-fast"), eg.read(SAMPLE)["text"].unique(maintain_order=True)
+    english = english.filter(english.str.contains(r"^[ -~]{30}"))
+    greek = [text.translate(str.maketrans("abdefgiklmnopru", "αβδεφγικλμνοπρυ")) + " 😍" for text in noise(130)]
+    assert set(start.predict_frame(greek)["label"]) == {"positive"}
+    eg.train(greek[:100], ["neutral", "neutral", "neutral", "positive"] * 25, start=start, output=tmp_path)
+    corrected = eg.load(tmp_path)
+    assert (corrected.predict_frame(greek[100:])["label"] == "neutral").mean() > 0.6
+    np.testing.assert_allclose(corrected.probabilities(english), start.probabilities(english), atol=1e-4)
 
 
 def test_labels_that_are_not_the_models_are_refused():

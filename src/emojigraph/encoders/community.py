@@ -31,11 +31,20 @@ _NEEDLESS_SPACE = re.compile(rf"(?<=[{HAN}]) | (?=[{HAN}.,!?])")
 
 
 def meanings_in(terms: Terms) -> Meanings:
+    return meanings_of(usages_in(terms), terms.lexicon)
+
+
+def usages_in(terms: Terms, budget: int = _POSTS_IN_ALL) -> Meanings:
+    """For each emoji with enough posts, the well-known ones that people put beside such words. `budget` is in posts."""
     encoder, random = shipped_encoder(), np.random.default_rng(0)
     worded = terms.counts @ (terms.kinds == Kind.WORD).astype(np.float32) > 0
     firsts = np.unique(terms.fingerprints(), return_index=True)[1]
     terms = terms.take(firsts[worded[firsts]])
-    uses = _uses(terms, random)
+    uses = {
+        emoji: places
+        for emoji, places in _uses(terms, budget, random).items()
+        if len(places) >= _LEAST_FOR_SHIFT or not encoder.known_as(emoji, terms.lexicon)
+    }
     if not uses:
         return {}
     background = terms.offsets[random.permutation(len(terms))[:_BACKGROUND]]
@@ -44,19 +53,24 @@ def meanings_in(terms: Terms) -> Meanings:
         np.cumsum([len(background), *map(len, uses.values())])[:-1],
     )
     usual = _CENTRING * np.log(np.exp(lifts[0]).mean(0))
-    found = {}
-    for emoji, own in zip(uses, lifts[1:], strict=True):
-        evidence = (own.mean(0) - usual) / (1 / len(own) + 1 / _TELLING_POSTS)
-        mix = _mix(encoder, softmax((evidence + _prior(encoder))[None])[0])
-        if not (known := encoder.known_as(emoji, terms.lexicon)):
+    evidence = np.array([(own.mean(0) - usual) / (1 / len(own) + 1 / _TELLING_POSTS) for own in lifts[1:]])
+    chances = softmax(evidence + _prior(encoder))
+    return {emoji: _mix(encoder, row) for emoji, row in zip(uses, chances, strict=True)}
+
+
+def meanings_of(usages: Meanings, lexicon: Lexicon) -> Meanings:
+    """Of the emojis that the encoder does not know, and of those that are used unlike elsewhere."""
+    encoder, found = shipped_encoder(), {}
+    for emoji, mix in usages.items():
+        if not (known := encoder.known_as(emoji, lexicon)):
             found[emoji] = mix
-        elif len(own) >= _LEAST_FOR_SHIFT and _is_unlike(encoder, mix, known, terms.lexicon):
+        elif _is_unlike(encoder, mix, known, lexicon):
             shared = {name: round((1 - _OWN_SHARE) * weight, 3) for name, weight in mix.items()}
             found[emoji] = {known: _OWN_SHARE} | {name: weight for name, weight in shared.items() if name != known}
     return found
 
 
-def _uses(terms: Terms, random: np.random.Generator) -> dict[str, Ints]:
+def _uses(terms: Terms, budget: int, random: np.random.Generator) -> dict[str, Ints]:
     """For each of the commonest emojis, its place in each of a sample of its posts."""
     places = np.flatnonzero(terms.is_emoji[terms.ids])
     places = places[
@@ -66,7 +80,7 @@ def _uses(terms: Terms, random: np.random.Generator) -> dict[str, Ints]:
     by_emoji = sorted(zip(ids.tolist(), np.split(places, starts[1:]), strict=False), key=lambda pair: -len(pair[1]))
     by_emoji = [pair for pair in by_emoji[:_MOST_EMOJIS] if len(pair[1]) >= _LEAST_POSTS]
     counts = np.array([len(own) for _, own in by_emoji])
-    most = max(n for n in range(1, _POSTS_EACH + 1) if counts.clip(0, n).sum() <= _POSTS_IN_ALL)
+    most = max(n for n in range(1, _POSTS_EACH + 1) if counts.clip(0, n).sum() <= budget)
     return {terms.names[i]: random.permutation(own)[:most] for i, own in by_emoji}
 
 

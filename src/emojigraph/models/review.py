@@ -1,4 +1,4 @@
-"""The posts whose labels would teach a model most: those it is unsure of, and that stand for many others."""
+"""The posts whose labels would teach a model most: they stand for many that it is unsure of, in its rarer classes."""
 
 from typing import TYPE_CHECKING
 
@@ -22,8 +22,9 @@ from emojigraph.text.normalising import terms_of
 if TYPE_CHECKING:
     from emojigraph.models.model import Model
 
+_LEAST_SHARE = 0.01
 _POOL = 10_000  # posts; a larger file is sampled
-_CANDIDATES = 5  # for each row that is asked for
+_CANDIDATES = 8  # for each row that is asked for
 
 
 def sheet_for(model: "Model", table: Table, count: int, seed: int) -> pl.DataFrame:
@@ -37,8 +38,10 @@ def sheet_for(model: "Model", table: Table, count: int, seed: int) -> pl.DataFra
         raise InputError(f"{table.source} has no post that the model lacks a label for. Give a file of other posts.")
     scored = model.scored(table.take(rows))
     second, first = np.sort(scored.probabilities, 1)[:, -2:].T
-    unsure = np.argsort(first - second, kind="stable")[: _CANDIDATES * count]
-    picked = unsure[_covering(_vectors(model, table.take(rows[unsure])), count)]
+    rarities = 1 / (np.array(model.target.shares) + _LEAST_SHARE)
+    wants = (1 - first + second) ** 4 * (scored.probabilities @ rarities)
+    wanted = np.argsort(-wants, kind="stable")[: _CANDIDATES * count]
+    picked = wanted[_covering(_vectors(model, table.take(rows[wanted])), wants[wanted], count)]
     return _sheet(table.take(rows[picked]), model.target.column, pl.Series(model.classes).gather(scored.labels[picked]))
 
 
@@ -61,9 +64,9 @@ def _vectors(model: "Model", table: Table) -> Floats:
     return unit(vectors - vectors.mean(0))
 
 
-def _covering(vectors: Floats, count: int) -> list[int]:
-    """Greedy facility location: each next row is the one that brings the most others nearer to a picked row."""
-    cosines = (vectors @ vectors.T).clip(0)
+def _covering(vectors: Floats, weights: Floats, count: int) -> list[int]:
+    """Greedy facility location: each next row is the one that brings the most weight nearer to a picked row."""
+    cosines = (vectors @ vectors.T).clip(0) * weights.astype(np.float32)
     picked: list[int] = []
     covered, gains = np.zeros(len(vectors), np.float32), cosines.sum(1)
     while len(picked) < min(count, len(vectors)):

@@ -11,6 +11,7 @@ from emojigraph.features.blocks import ENCODER_BLOCKS
 from emojigraph.features.remembered import Remembered
 from emojigraph.models.model import Model
 from emojigraph.models.predictor import Linear, linear_scores
+from emojigraph.models.scope import Scope
 from emojigraph.models.vote import Vote
 from emojigraph.numeric import Flags, Floats, Ints
 from emojigraph.numeric.dense import as_saved, softmax
@@ -60,9 +61,9 @@ class CorrectingLearner:
         if is_telling and (penalty := self._penalty(examples, blocks, offsets)):
             fitting = Fit(examples, vectors, blocks, offsets)
             weights, bias = fitting.solve(penalty)
-            vote = _with_member(
-                vote, Linear(fitting.blocks, dict(zip(blocks, map(as_saved, weights), strict=True)), bias)
-            )
+            member = Linear(fitting.blocks, dict(zip(blocks, map(as_saved, weights), strict=True)), bias)
+            # A new class is wanted in every language. Another idea of the old ones may be one language's own.
+            vote = _with_member(vote, member, Scope.of(examples.inputs.terms) if is_old.all() else None)
         else:
             log.info("The labels prove no general pattern, so only these posts and their near copies will change")
         return Fitted(self._remembering(vote, examples), tuple(calibration.tolist()))
@@ -108,6 +109,7 @@ def _as_picked(logits: Floats, targets: Floats, is_old: Flags) -> Floats:
     return picked
 
 
-def _with_member(vote: Vote, member: Linear) -> Vote:
+def _with_member(vote: Vote, member: Linear, scope: Scope | None = None) -> Vote:
     name = f"correction_{len(vote.members)}"
-    return replace(vote, members=vote.members | {name: member}, weights=vote.weights | {name: 1.0})
+    scopes = vote.scopes | ({name: scope} if scope else {})
+    return replace(vote, members=vote.members | {name: member}, weights=vote.weights | {name: 1.0}, scopes=scopes)
