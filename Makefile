@@ -42,6 +42,7 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/quality.py "$(SHARED)"
 	$(BIN)/python benchmarks/few_labels.py "$(SHARED)"
 	$(BIN)/python benchmarks/community.py "$(SHARED)"
+	$(BIN)/python benchmarks/themes.py "$(SHARED)"
 	$(BIN)/python benchmarks/ranking.py "$(SHARED)"
 	$(BIN)/python benchmarks/vectors.py "$(SHARED)"
 	$(BIN)/python benchmarks/recipe.py "$(SHARED)"

@@ -1,5 +1,6 @@
 import io
 import logging
+import shutil
 import sys
 from types import SimpleNamespace
 
@@ -32,6 +33,17 @@ def saved(model, tmp_path_factory):
 @pytest.fixture(scope="session")
 def vectors():
     return eg.pretrain(SAMPLE)
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (path := next(filter(None, map(shutil.which, ["chromium", "chromium-browser", "google-chrome"])), None)):
+        pytest.skip("needs Chromium on the PATH")
+    from playwright.sync_api import expect, sync_playwright
+
+    expect.set_options(timeout=20_000)
+    with sync_playwright() as playwright:
+        yield playwright.chromium.launch(executable_path=path)
 
 
 @pytest.fixture

@@ -10,7 +10,8 @@ if TYPE_CHECKING:
     from emojigraph.api.estimators import PostClassifier as PostClassifier, PostVectorizer as PostVectorizer
     from emojigraph.api.learning import add_emoji_tokens as add_emoji_tokens, pretrain as pretrain, train as train
     from emojigraph.api.reading import emojis as emojis, inspect as inspect, read as read, tokenize as tokenize
-    from emojigraph.api.reporting import report as report, study as study
+    from emojigraph.api.reporting import report as report, themes as themes
+    from emojigraph.api.studying import study as study
     from emojigraph.encoders.embeddings import Embeddings as Embeddings
     from emojigraph.execution.cluster import on_ray as on_ray
     from emojigraph.models.loading import load as load
@@ -21,7 +22,8 @@ _NAMES = {
     "api.estimators": ("PostClassifier", "PostVectorizer"),
     "api.learning": ("add_emoji_tokens", "pretrain", "train"),
     "api.reading": ("emojis", "inspect", "read", "tokenize"),
-    "api.reporting": ("report", "study"),
+    "api.reporting": ("report", "themes"),
+    "api.studying": ("study",),
     "encoders.embeddings": ("Embeddings",),
     "errors": ("InputError",),
     "execution.cluster": ("on_ray",),

@@ -68,8 +68,8 @@ def test_a_known_emoji_shifts_only_where_it_is_used_unlike_elsewhere():
 def test_the_reports_say_what_each_came_to_mean():
     labelled = pl.DataFrame({"text": POSTS, "mood": ["up"] * 20 + ["down"] * 20})
     for page in (eg.report(POSTS), eg.train(labelled, "mood", recipe=QUICK).report):
-        table = page.partition("came to mean here")[2].partition("</table>")[0]
-        assert "&lt;:zq1:11&gt;" in table and "heart" in table and table.count(">new<") == 2
+        part = page.partition("mean here</h2>")[2].partition("<h2>")[0]
+        assert ">:zq1:<" in part and ":11" not in part and "heart" in part and part.count(">new<") == 2
 
 
 def test_vectors_with_no_meanings_say_so(caplog):

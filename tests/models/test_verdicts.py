@@ -36,7 +36,8 @@ def test_rows_with_no_text_are_neither_learned_from_nor_scored(model):
 
 def test_a_reports_shares_leave_out_what_cannot_be_judged():
     page = eg.report(["I love this so much"] * 10 + [""] * 30 + ["আজ খুব গরম লাগছে 😡"] * 20)
-    assert "<b>100%</b> positive" in page and "The 10 that could be judged" in page and "30 rows have no text" in page
+    assert "the 10 posts judged are 0% negative, 0% neutral and 100% positive" in page
+    assert "30 posts with no text; 20 posts in a language that the model does not know" in page
 
 
 def test_a_model_reads_only_the_parts_that_it_was_trained_on(model):
@@ -45,7 +46,7 @@ def test_a_model_reads_only_the_parts_that_it_was_trained_on(model):
     ready = eg.load("sentiment")
     assert ready.predict({"text": text, "reply": kind}) == ready.predict(text)
     assert {part["role"] for part in ready.explain({"text": text, "reply": kind}).contributions} == {"text"}
-    assert eg.report([{"text": text, "reply": kind}]).count("<b>100%</b> negative") == 1
+    assert "judged is 100% negative" in eg.report([{"text": text, "reply": kind}])
 
 
 def test_a_post_unlike_the_training_posts_gets_a_warning(saved):

@@ -2,7 +2,8 @@ import random
 import re
 
 import polars as pl
-from samples import FAST, coin, noise
+import pytest
+from samples import FAST, coin, comments, noise, topical
 
 import emojigraph as eg
 
@@ -79,3 +80,44 @@ def test_a_handful_of_held_out_posts_proves_nothing():
     labels = ["heads", "tails"] * 10
     page = report([f"{text} {'😀😡'[i % 2]}" for i, text in enumerate(noise(20))], labels)
     assert "Too few posts" in page and "1.000 to 1.000" not in page
+
+
+def test_the_report_says_first_whether_the_model_is_any_use():
+    def opening(page):
+        return re.search(r'class="summary">\s*<p><b>(.*?)[:.]', page)[1]
+
+    posts = topical(200)
+    assert opening(report(posts["text"], posts["topic"])) == "This model is useful"
+    assert opening(report(posts["text"], coin(200))) == "Do not rely on this model"
+
+
+def drivers(page, band):
+    table = page.partition(f'id="with-{band}"')[2].partition("</table>")[0]
+    return {name: int(points) for name, points in re.findall(r"<bdi>(.*?)</bdi>.*?<b>(.*?)</b>", table, re.S)}
+
+
+def test_popularity_is_set_against_themes_words_links_and_hours_within_an_author():
+    chance, posts = random.Random(0), comments()
+    has_link, is_evening = pl.int_range(240) % 4 == 0, pl.col("created_at").dt.hour() >= 20
+    is_star = pl.col("user_id") % 8 == 0
+    posts = posts.with_columns(
+        text=pl.col("text") + pl.when(has_link).then(pl.lit(" https://a.bc")).otherwise(pl.lit("")),
+        likes=pl.Series([chance.random() * 5 for _ in range(240)]).round() + 45 * (pl.col("subject") == "pizza"),
+        has_link=has_link,
+    ).with_columns(
+        pl.col("likes") + 50 * is_evening + 40 * ~pl.col("has_link") + 30 * is_star,
+        pl.when(is_star).then(pl.col("text") + " #star").otherwise("text").alias("text"),
+    )
+    model = eg.train(posts, "likes", **FAST)
+    high, low = drivers(model.report, "high"), drivers(model.report, "low")
+    assert "20:00 to 23:59" in high and "#star" not in high
+    assert re.search(r">Theme</td><td[^>]*><bdi>[^<]*pizza", model.report) and "pizza" not in low
+    rows = posts.group_by("user_id").agg(
+        weight=pl.col("has_link").sum() * (~pl.col("has_link")).sum() / pl.len(),
+        gap=(is_low := pl.col("likes") < model.target.cuts[0]).filter("has_link").mean()
+        - is_low.filter(~pl.col("has_link")).mean(),
+    )
+    assert low["a link"] == pytest.approx(100 * (rows["weight"] * rows["gap"]).sum() / rows["weight"].sum(), abs=3)
+    assert not any(text[14:] in model.report for text in posts["text"])
+    shuffled = eg.train(posts.with_columns(pl.col("likes").shuffle(0)), "likes", **FAST).report
+    assert not drivers(shuffled, "high") | drivers(shuffled, "low")

@@ -3,7 +3,11 @@ import subprocess
 import sys
 from contextlib import contextmanager
 
+import polars as pl
 import pytest
+from samples import FAST, noise
+
+import emojigraph as eg
 
 
 @contextmanager
@@ -20,7 +24,9 @@ def serving(*arguments):
 
 @pytest.fixture(scope="package")
 def port(saved):
-    with serving(saved) as process:
+    posts = pl.DataFrame({"title": noise(100, 1, 2), "text": noise(100), "likes": range(100)}).head(99)
+    eg.train(posts, "likes", output=saved.with_name("popular"), **FAST)
+    with serving(saved, saved.with_name("popular")) as process:
         yield process.port
 
 

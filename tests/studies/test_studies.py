@@ -1,4 +1,5 @@
 import csv
+import re
 
 import numpy as np
 import polars as pl
@@ -35,20 +36,25 @@ def test_baselines_tell_kept_emojis_from_removed_ones(run, tmp_path):
     assert result.status == 0 and "emoji2vec" in result.out
     with (tmp_path / "study/results.csv").open(encoding="utf-8") as file:
         rows = list(csv.DictReader(file))
-    assert len(rows) == 20 and {"variant", "score", "precision", "recall", "spread", "p_value"} < set(rows[0])
+    assert len(rows) == 22 and {"variant", "score", "precision", "recall", "spread", "p_value"} < set(rows[0])
     full = {row["variant"]: row for row in rows if row["labels"] == "192"}
     assert all(float(full[name]["score"]) < 0.7 for name in ("emojis removed", "emoji predictor"))
     assert all(
         float(full[name]["score"]) > 0.9 for name in ("random 1", "co-occurrence", "default recipe", "from base")
     )
     assert float(full["emojis removed"]["bootstrap_p"]) < 0.01 < float(full["random 1"]["bootstrap_p"])
-    assert "Learning curves" in (tmp_path / "study/report.html").read_text("utf-8")
+    page = (tmp_path / "study/report.html").read_text("utf-8")
+    shown = re.findall(r'<td class="name">(.*?)</td><td><b>(.*?)</b>', page)[:11]
+    assert dict(shown) == {name: f"{float(row['score']):.3f}" for name, row in full.items()}
+    assert sorted(shown, key=lambda row: -float(row[1])) == shown
+    assert f"“{shown[0][0]}” scores best, at 1.000. Its lead could be chance" in page and "Learning curves" in page
+    assert all(f"<dt>{name}</dt>" in page for name in full)
 
 
 def test_baselines_run_on_real_words_and_a_study_says_what_could_mislead(tmp_path, caplog):
     assert (
         len(eg.study("baselines", eg.read(SAMPLE).head(150), "sentiment", output=tmp_path, runs=1, steps=1, labels=20))
-        == 10
+        == 11
     )
     assert "no emojis" not in caplog.text and "One run" in caplog.text
     eg.study(
@@ -67,8 +73,8 @@ def test_baselines_run_for_each_backbone_and_take_a_file_of_vectors(tmp_path):
     backbones = [tiny_backbone(tmp_path, family) for family in ("bert", "gpt2")]
     options = {"backbone": backbones, "vectors": tmp_path / "vectors.txt", "runs": 1, "steps": 1, "labels": 40}
     table = eg.study("baselines", topical(100), "topic", output=tmp_path / "study", **options)
-    assert table.group_by("backbone").len()["len"].to_list() == [10, 10]
-    assert table.filter(variant="emoji2vec")["score"].min() > 0.8 and table["p_value"].null_count() == 20
+    assert table.group_by("backbone").len()["len"].to_list() == [11, 11]
+    assert table.filter(variant="emoji2vec")["score"].min() > 0.8 and table["p_value"].null_count() == 22
     assert (tmp_path / "study/report.html").read_text("utf-8").count('class="map"') >= 16
 
 

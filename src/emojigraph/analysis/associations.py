@@ -1,4 +1,4 @@
-"""Which emojis go with which class. These are associations: nothing here shows that an emoji causes anything."""
+"""Which traits of a post, such as its emojis, go with which class. Nothing here shows that one causes anything."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -18,17 +18,17 @@ _FALSE_DISCOVERIES = 0.05
 
 @dataclass(frozen=True)
 class Association:
-    emoji: str
+    name: str
     posts: int
-    """Posts that hold the emoji."""
+    """Posts that have the trait."""
     in_class: int
     """How many of them are of the class."""
     authors: int | None
     """Authors who used it, where authors are known."""
     difference: Score
-    """The class's share of posts with the emoji, less its share of posts without: the same author's, if `within`."""
+    """The class's share of posts with the trait, less its share of posts without: the same author's, if `within`."""
     clear: bool
-    """Whether it stands out after allowing for how many emojis and classes were compared."""
+    """Whether it stands out after allowing for how many traits and classes were compared."""
 
 
 @dataclass(frozen=True)
@@ -43,27 +43,33 @@ class Associations:
 
 
 class _Side(NamedTuple):
-    """The posts with an emoji, or those without."""
+    """The posts with a trait, or those without."""
 
     shares: Floats
-    """(emojis, classes)."""
+    """(traits, classes)."""
     sizes: Floats
-    """(emojis, 1): as many independent posts would give shares that are as steady."""
+    """(traits, 1): as many independent posts would give shares that are as steady."""
 
 
-def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Groups) -> Associations:
+def associate_emojis(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Groups) -> Associations:
     # Copies of a post are one piece of evidence.
     firsts = np.unique(terms.fingerprints(), return_index=True)[1]
-    used, labels, groups = terms.take(firsts).emojis.presence(), truth[firsts].astype(np.float32), groups.take(firsts)
-    units = groups.units
+    used = terms.take(firsts).emojis.presence()
+    emojis = np.lexsort((terms.hashes, -np.bincount(used.indices, minlength=len(terms.names))))[:_CANDIDATES]
+    return associate(used[:, emojis], [terms.names[i] for i in emojis], truth[firsts], classes, groups.take(firsts))
+
+
+def associate(
+    has: sparse.csr_array, names: list[str], truth: Flags, classes: tuple[str, ...], groups: Groups
+) -> Associations:
+    """has: distinct posts × traits."""
+    labels, units, counts = truth.astype(np.float32), groups.units, has.sum(0).astype(int)
     # Where most people wrote one post each, there is nothing to compare within an author.
     within = groups.by_author and bool(np.mean(np.bincount(units)[units] > 1) >= 0.5)
-    counts = np.bincount(used.indices, minlength=len(terms.names))
-    emojis = np.lexsort((terms.hashes, -counts))[:_CANDIDATES]
-    emojis = emojis[counts[emojis] >= _LEAST_POSTS]
-    if not len(emojis):
+    traits = np.flatnonzero(counts >= _LEAST_POSTS)
+    if not len(traits):
         return Associations({name: [] for name in classes}, within, "No emoji is used in enough posts to compare.")
-    has = used[:, emojis]
+    has = has[:, traits]
     draws, informative = (_within_authors if within else _overall)(has, labels, units)
     present, absent = _sides(has, labels, units if within else np.zeros_like(units))
     p_values = _p_values(draws, present, absent, informative)
@@ -75,18 +81,16 @@ def associate(terms: Terms, truth: Flags, classes: tuple[str, ...], groups: Grou
     def association(e: int, c: int) -> Association:
         difference = Score.of(draws[:, e, c], (below[e, c], above[e, c]), lowest=-1)
         authors, is_clear = None if users is None else int(users[e]), bool(clear[e, c]) and difference.excludes_zero
-        return Association(
-            terms.names[emojis[e]], int(counts[emojis[e]]), int(hits[e, c]), authors, difference, is_clear
-        )
+        return Association(names[traits[e]], int(counts[traits[e]]), int(hits[e, c]), authors, difference, is_clear)
 
     leans = (draws[0] > 1e-6) & (informative >= _LEAST_AUTHORS)[:, None]
     by_class = {
         name: [association(e, c) for e in np.argsort(p_values[:, c], kind="stable") if leans[e, c]][:_SHOWN]
         for c, name in enumerate(classes)
     }
-    well_used = emojis[(informative >= _LEAST_AUTHORS) & (counts[emojis] >= 2 * _LEAST_POSTS)]
+    well_used = traits[(informative >= _LEAST_AUTHORS) & (counts[traits] >= 2 * _LEAST_POSTS)]
     why_none = _why_none(labels, units, informative, within)
-    return Associations(by_class, within, why_none, tuple(terms.names[i] for i in well_used))
+    return Associations(by_class, within, why_none, tuple(names[i] for i in well_used))
 
 
 def _why_none(labels: Floats, units: Ints, informative: Ints, within: bool) -> str:

@@ -9,6 +9,8 @@ from emojigraph.numeric import Floats, Ints
 from emojigraph.text.copies import copy_groups
 from emojigraph.text.terms import Terms
 
+_MANY_AUTHORS = 30
+
 
 @dataclass(frozen=True)
 class Groups:
@@ -34,7 +36,17 @@ class Groups:
     @property
     def by_author(self) -> bool:
         """Whether there are authors to set apart. One account with a few guests counts as one author."""
-        return self.authors is not None and bool(np.bincount(self.authors).max() <= 0.95 * len(self.authors))
+        return self.authors is not None and bool(np.bincount(self.authors).max(initial=0) <= 0.95 * len(self.authors))
+
+    @property
+    def voices(self) -> Ints:
+        """Who says each post: its author, unless there are so few that one's own words may be a common theme."""
+        return self.units if self.units.max(initial=0) >= _MANY_AUTHORS else self.texts
+
+    @property
+    def firsts(self) -> Ints:
+        """The first row of each text."""
+        return np.sort(np.unique(self.texts, return_index=True)[1])
 
     @property
     def units(self) -> Ints:

@@ -1,102 +1,22 @@
-"""Calls that write a page: a paper's comparison, and the report on posts with no labels."""
-
-from collections.abc import Callable, Sequence
-from dataclasses import replace
-from pathlib import Path
+"""Calls on posts with no labels: their report, and their themes."""
 
 import polars as pl
 
-from emojigraph.api.arguments import RoleColumns, names_in, other_tables, table_of
-from emojigraph.errors import InputError, require
-from emojigraph.progress import log
+from emojigraph.api.arguments import RoleColumns, table_of
+from emojigraph.errors import InputError
 from emojigraph.storage.files import Output, PathLike
 from emojigraph.tables.lexicon_file import LexiconSource, as_lexicon
 from emojigraph.tables.reading import Source
 from emojigraph.tables.roles.options import ReadOptions
 
-
-def study(
-    name: str,
-    posts: Source,
-    target: str | Sequence[str] | None = None,
-    *,
-    output: PathLike,
-    overwrite: bool = False,
-    task: str | None = None,
-    runs: int = 5,
-    labels: str | int | Sequence[int | str] = "all",
-    backbone: str | Sequence[str] | None = None,
-    frozen: bool = False,
-    corpus: Source | None = None,
-    test: Source | None = None,
-    vectors: PathLike | None = None,
-    recipe: str = "paper",
-    steps: int | None = None,
-    tune: int = 0,
-    metric: str | None = None,
-    reference: str | None = None,
-    lexicon: LexiconSource = None,
-    text: str | None = None,
-    columns: RoleColumns = None,
-    encoding: str | None = None,
-    timezone: str | None = None,
-    seed: int = 0,
-    device: str | None = None,
-) -> pl.DataFrame:
-    """Run a paper's comparison, write `results.csv` and `report.html` in `output`, and return the table.
-
-    Finished runs are kept there too, so an interrupted study goes on when it is called again.
-    """
-    require("studies")
-    from emojigraph.reports.study import render
-    from emojigraph.studies.study import cautions, run_study
-    from emojigraph.studies.variants import Options, label_counts
-    from emojigraph.tables.writers import write
-    from emojigraph.training.dataset import prepare
-    from emojigraph.training.settings import BUILT_IN, Settings
-
-    backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
-    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
-    reading = ReadOptions.of(text, columns, encoding, timezone)
-    folder, table = Path(output).expanduser(), table_of(posts, reading)
-    kept = folder / "runs"
-    results, report = (Output(folder / file, overwrite, receipts=kept) for file in ("results.csv", "report.html"))
-    for written in () if kept.exists() else (results, report):  # no study was here, so no result will be the same
-        if not written.is_free():
-            raise InputError(written.refusal)
-    settings = Settings(task=task, lexicon=as_lexicon(lexicon), seed=seed, device=device, parts=table.parts)
-    others = other_tables([corpus, test], reading)
-    targets = [target] if isinstance(target, str | None) else target
-    sets = [prepare(table, replace(settings, target=one), *others) for one in dict.fromkeys(targets or [None])]
-    for data in sets:
-        log.info("Predicting %s, on %s held-out posts", data.target.describe(), f"{len(data.held):,}")
-        data.notes.extend(cautions(data, options))
-        for note in data.notes:
-            log.warning("%s", note)
-    outcome = run_study(sets, settings, options, kept)
-    _write_each(
-        lambda: write(outcome.table, results, mark=False),
-        lambda: report.write_text(render(name, outcome, table, sets[0])),
-    )
-    return outcome.table
-
-
-def _write_each(*writers: Callable[[], None]) -> None:
-    """A file that cannot take its name does not keep the next from being written."""
-    refusals = []
-    for write in writers:
-        try:
-            write()
-        except InputError as refusal:
-            refusals.append(str(refusal))
-    if refusals:
-        raise InputError("\n".join(refusals))
+_MOST_THEMES = 500
 
 
 def report(
     posts: Source,
     output: PathLike | None = None,
     *,
+    by: str | None = None,
     overwrite: bool = False,
     lexicon: LexiconSource = None,
     text: str | None = None,
@@ -104,15 +24,35 @@ def report(
     encoding: str | None = None,
     timezone: str | None = None,
 ) -> str:
-    """A page on posts with no labels: their emojis, and sentiment by date, author and hashtag. Returns its HTML."""
-    from emojigraph.models.loading import ready_model
+    """A page on posts with no labels: how people feel, about what, since when, and in whose words. Returns its HTML.
+
+    `by` names a column whose groups are compared. The page quotes posts.
+    """
     from emojigraph.reports.overview import render
 
     file = None if output is None else Output(output, overwrite)
     if file and file.suffix not in (".html", ".htm"):
         raise InputError(f"A report is a web page. End {output} with .html.")
     reading = ReadOptions.of(text, columns, encoding, timezone)
-    page = render(table_of(posts, reading), ready_model("sentiment"), as_lexicon(lexicon), reading.timezone)
+    page = render(table_of(posts, reading), as_lexicon(lexicon), reading.timezone, by)
     if file:
         file.write_text(page)
     return page
+
+
+def themes(
+    posts: Source,
+    count: int | None = None,
+    *,
+    lexicon: LexiconSource = None,
+    text: str | None = None,
+    columns: RoleColumns = None,
+    encoding: str | None = None,
+) -> pl.DataFrame:
+    """Each `row`'s `theme`: a short name, or null if it fits none. With no `count`, they are those of `report`."""
+    from emojigraph.reports.judging import themes_of_rows
+
+    if count is not None and not 1 <= count <= _MOST_THEMES:
+        raise InputError(f"count must be from 1 to {_MOST_THEMES}, not {count}.")
+    table = table_of(posts, ReadOptions.of(text, columns, encoding))
+    return pl.DataFrame({"row": table.rows, "theme": themes_of_rows(table, as_lexicon(lexicon), count)})

@@ -23,6 +23,7 @@ for command in (
     predicting.review,
     exploring.explain,
     exploring.report,
+    exploring.themes,
     exploring.models,
     exploring.serve,
     reading.inspect,

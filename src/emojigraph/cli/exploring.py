@@ -1,14 +1,16 @@
 """Commands that need no training."""
 
 import textwrap
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
 import emojigraph
 from emojigraph.cli import options
-from emojigraph.cli.printing import print_json, print_lines, print_table, to_terminal
+from emojigraph.cli.printing import TERMINAL_ROWS, print_encoded, print_json, print_lines, print_table, to_terminal
 from emojigraph.errors import InputError, require
+from emojigraph.progress import log
 
 
 def explain(
@@ -52,6 +54,9 @@ def explain(
 def report(
     files: options.Files,
     output: Annotated[str, Option("--output", "-o", metavar="PAGE", help="The HTML file to write.")] = "report.html",
+    by: Annotated[
+        str | None, Option(metavar="COLUMN", help="Compare the groups in this column, such as brands.")
+    ] = None,
     overwrite: options.Overwrite = False,
     lexicon: options.LexiconFile = None,
     text: options.Text = None,
@@ -59,8 +64,37 @@ def report(
     encoding: options.Encoding = None,
     timezone: options.Timezone = None,
 ) -> None:
-    """Write a page on an export with no labels: its emojis, and its sentiment."""
+    """Write a page on an export with no labels: its sentiment, themes, trends and emojis."""
     emojigraph.report(**options.as_keywords(locals()))
+    log.info("Wrote %s. It quotes posts.", output)
+
+
+def themes(
+    files: options.Files,
+    count: Annotated[
+        int | None, Option(min=1, metavar="N", help="Find this many at most. Default: more for more posts.")
+    ] = None,
+    output: options.Results = None,
+    overwrite: options.Overwrite = False,
+    lexicon: options.LexiconFile = None,
+    text: options.Text = None,
+    column: options.Column = None,
+    encoding: options.Encoding = None,
+) -> None:
+    """Find what the posts are about, and give each row's theme."""
+    from emojigraph.api.arguments import table_of
+    from emojigraph.tables import writers
+
+    file = writers.results_file(output, overwrite) if output else None
+    table = table_of(list(map(Path, files)), options.read_options(text, column, encoding))
+    found = emojigraph.themes(table, count, lexicon=lexicon)
+    if file:
+        writers.write_beside([(table.original, found.select("theme"))], file)
+    elif to_terminal():
+        rows = found.with_columns(text=table.texts).head(TERMINAL_ROWS)
+        print_table(rows.columns, rows.rows(), len(table))
+    else:
+        print_encoded([writers.json_lines(found)])
 
 
 def models(

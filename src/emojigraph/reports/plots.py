@@ -6,7 +6,7 @@ import numpy as np
 
 from emojigraph.numeric import Floats
 
-MAP_SIZE = (860, 560)
+MAP_SIZE = (560, 520)
 CURVE_SIZE = (240, 90)
 
 

@@ -1,17 +1,46 @@
 """The page that `study` writes."""
 
+import tomllib
+from functools import cache
+from importlib.resources import files
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from emojigraph.reports import plots
-from emojigraph.reports.pages import page
+from emojigraph.reports.pages import listed, page
 from emojigraph.studies.study import Outcome
+from emojigraph.studies.variants import Options
 from emojigraph.tables.table import Table
 from emojigraph.training.dataset import Dataset
 
-_CURVES_SIZE = (520, 300)
+_CURVES_SIZE = (340, 240)
+
+
+@cache
+def _about() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files("emojigraph.studies").joinpath("about.toml").read_text("utf-8"))
+
+
+def _explained(variant: str) -> str:
+    lexicons, _, classifier = variant.partition(", ")
+    if classifier:
+        return f"{classifier[0].upper()}{classifier[1:]}, with {_about()['lexicons'][lexicons]}."
+    return _about()["variants"].get(variant) or f"Leaves out {_about()['parts'][variant.removeprefix('without ')]}."
+
+
+def _verdict(rows: pl.DataFrame) -> str:
+    """Which variant is best, and whether its lead is real."""
+    best, *others = rows.to_dicts()
+    opening, second = f"“{best['variant']}” scores best, at {best['score']:.3f}.", others[0]
+    lead = f"{second['lead']:.3f}, 95% interval {second['lead_low']:+.3f} to {second['lead_high']:+.3f}"
+    if not (level := [f"“{row['variant']}”" for row in others if not row["is_behind"]]):
+        return f"{opening} Its lead over “{second['variant']}” is real ({lead})."
+    if len(level) == len(others):
+        return f"{opening} Its lead could be chance ({lead}): there is no measurable difference from any other variant."
+    level = [*level[:4], f"{len(level) - 4} more"] if len(level) > 5 else level
+    return f"{opening} Its lead could be chance ({lead}): there is no measurable difference from {listed(level)}."
 
 
 def _curves(rows: pl.DataFrame) -> dict[str, Any]:
@@ -26,21 +55,27 @@ def _curves(rows: pl.DataFrame) -> dict[str, Any]:
     }
 
 
-def render(name: str, outcome: Outcome, table: Table, data: Dataset) -> str:
-    sections = [
-        {
-            "target": target,
-            "backbone": backbone,
-            "tables": [part.to_dicts() for part in rows.partition_by("labels")],
-            "curves": _curves(rows) if rows["labels"].n_unique() > 1 else None,
-        }
-        for (target, backbone), rows in outcome.table.group_by("target", "backbone", maintain_order=True)
-    ]
+def render(options: Options, outcome: Outcome, table: Table, data: Dataset) -> str:
+    results, sections = outcome.table.hstack(outcome.leads), []
+    for (target, backbone), rows in results.group_by("target", "backbone", maintain_order=True):
+        rows = rows.sort("labels", "score", descending=True, maintain_order=True)
+        tables = [{"rows": part.to_dicts(), "verdict": _verdict(part)} for part in rows.partition_by("labels")]
+        curves = _curves(rows) if len(tables) > 1 else None
+        sections.append({"target": target, "backbone": backbone, "tables": tables, "curves": curves})
     maps = {
         title: plots.emoji_map(
             [e for e, v in zip(outcome.emojis, vectors, strict=True) if v.any()], vectors[vectors.any(1)]
         )
         for title, vectors in outcome.vectors.items()
     }
-    first = outcome.table.row(0, named=True)
-    return page("study.html", table, name=name, data=data, sections=sections, maps=maps, first=first)
+    return page(
+        "study.html",
+        table,
+        options=options,
+        about=_about()["studies"][options.study],
+        explained={variant: _explained(variant) for variant in results["variant"]},
+        data=data,
+        sections=sections,
+        maps=maps,
+        metric=results["metric"][0].replace("_f1", " F1"),
+    )

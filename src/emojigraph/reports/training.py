@@ -2,6 +2,8 @@
 
 import numpy as np
 
+from emojigraph.analysis.associations import Association
+from emojigraph.analysis.usefulness import usefulness
 from emojigraph.models.model import Model
 from emojigraph.progress import log
 from emojigraph.reports import plots
@@ -10,7 +12,7 @@ from emojigraph.reports.pages import page
 from emojigraph.tables.table import Table
 from emojigraph.training.findings import Findings
 
-_MAP_EMOJIS = 120
+_MAP_EMOJIS, _OF_EACH_KIND = 120, 5
 
 
 def chance_verdict(findings: Findings) -> str:
@@ -58,10 +60,18 @@ def emoji_verdict(findings: Findings) -> str:
     return f"Emojis {'raised' if gain.value > 0 else 'lowered'} the score by {abs(gain.value):.3f} ({interval})."
 
 
+def _clear(findings: Findings, band: str) -> list[tuple[str, Association]]:
+    """The traits that clearly go with a band of popularity, with their kinds."""
+    kinds = findings.drivers | {"emoji": findings.associations} if findings.drivers else {}
+    clear = {kind: [one for one in found.by_class[band] if one.clear] for kind, found in kinds.items()}
+    return [(kind, one) for kind, found in clear.items() for one in found[:_OF_EACH_KIND]]
+
+
 def log_findings(findings: Findings) -> None:
     """Log the report's headlines."""
     for note in findings.notes:
         log.warning("%s", note)
+    log.info("%s", usefulness(findings.held_out))
     if findings.held_out:
         log.info("Held out: %s", findings.held_out)
     log.info("%s %s", chance_verdict(findings), emoji_verdict(findings))
@@ -82,6 +92,8 @@ def render(model: Model, findings: Findings, table: Table) -> str:
         backbone=model.settings["backbone"],
         findings=findings,
         data=data,
+        usefulness=usefulness(findings.held_out),
+        drivers={band: _clear(findings, band) for band in ("high", "low")},
         chance_verdict=chance_verdict(findings),
         verdict=emoji_verdict(findings),
         with_emojis=int((np.diff(emojis.offsets) > 0).sum()),

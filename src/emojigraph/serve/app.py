@@ -1,38 +1,37 @@
 """The routes. A request names a model that was loaded at the start, and never a path."""
 
 import asyncio
-import json
 from collections.abc import Iterable, Iterator
-from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 import orjson
 import polars as pl
 from fastapi import FastAPI, HTTPException, Query, Request, Response
 from fastapi.exceptions import RequestValidationError
-from fastapi.responses import FileResponse, JSONResponse, StreamingResponse
+from fastapi.responses import FileResponse, HTMLResponse, JSONResponse, StreamingResponse
 from fastapi.staticfiles import StaticFiles
 
 from emojigraph.analysis.evaluation import TOP
-from emojigraph.api import reading
+from emojigraph.api import reading, reporting
 from emojigraph.errors import InputError, TooLarge, out_of_memory
 from emojigraph.models.model import Model
-from emojigraph.serve import bodies, uploads
+from emojigraph.serve import answers, bodies, offers, uploads
 from emojigraph.serve.batching import Batcher
 from emojigraph.serve.guard import MAX_BYTES, Guard
-from emojigraph.storage.folder import SHIPPED
 from emojigraph.tables import writers
 from emojigraph.tables.reading import as_posts
-from emojigraph.tables.roles.options import ReadOptions, roles_in
 from emojigraph.tables.table import Table
-from emojigraph.text import catalogue
 from emojigraph.text.batches import as_series, batches_of
 
 _STATIC = Path(__file__).parent / "static"
 _JSON = "application/json"
-_OWN_ASSETS_ONLY = {"Content-Security-Policy": "default-src 'self'; img-src data:; frame-ancestors 'none'"}
+_OWN_ASSETS_ONLY = {
+    # A report has its styles inline, and the explorer frames it.
+    "Content-Security-Policy": "default-src 'self'; img-src data:; style-src 'self' 'unsafe-inline'; frame-src blob:; "
+    "frame-ancestors 'none'"
+}
 _BATCH_BYTES = 500_000  # of text; the work on it can take a hundred times as much
 _TOKEN_BYTES = 100_000  # of text; its tokens can take sixty times as much as JSON
 
@@ -74,18 +73,16 @@ async def _failed(request: Request, error: Exception) -> Response:
     raise error
 
 
-@cache
-def _map() -> list[dict[str, Any]]:
-    return [
-        {
-            "emoji": emoji,
-            "x": x,
-            "y": y,
-            "name": catalogue.name(emoji),
-            "keywords": ", ".join(catalogue.keywords().get(emoji, "")[1:]),
-        }
-        for emoji, x, y in json.loads((SHIPPED / "map.json").read_bytes())
-    ]
+async def _files_in(request: Request) -> bytes:
+    if request.headers.get("content-type", "").startswith("multipart/"):
+        raise HTTPException(415, "Send the file's bytes as the whole body, as curl --data-binary @FILE does.")
+    return await request.body()
+
+
+def _for_files(answer: str) -> dict[str, Any]:
+    body: dict[str, Any] = {"requestBody": {"content": {"application/octet-stream": {}}}}
+    headers = "The headers X-Rows, X-Columns and X-Notes tell what was read and what was skipped, as JSON."
+    return {"openapi_extra": body, "response_class": Response, "response_description": f"{answer} {headers}"}
 
 
 def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
@@ -103,7 +100,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
             raise HTTPException(404, f'There is no model "{name[:100]}". Choose from: {", ".join(models)}.')
         return models[name]
 
-    @app.post("/v1/models/{name}/predict", response_model=bodies.Predictions)
+    @app.post("/v1/models/{name}/predict", response_model=answers.Predictions)
     async def predict(name: str, body: bodies.Predict) -> Response:
         """Each text's label and probabilities, or its ranking."""
         model = named(name)
@@ -119,48 +116,44 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
 
         return await asyncio.to_thread(predicted)
 
-    @app.post("/v1/models/{name}/explain")
+    @app.post("/v1/models/{name}/explain", response_model=answers.Explanation)
     def explain(name: str, body: bodies.Explain) -> Response:
         """What each word and emoji added to a prediction, and the prediction without the emojis."""
         named(name).reader.check_fields(body.columns)
         return JSONResponse(named(name).explain(body.post(), body.label))
 
-    @app.post("/v1/models/{name}/similar")
+    @app.post("/v1/models/{name}/similar", response_model=answers.Neighbours)
     def similar(name: str, body: bodies.Similar) -> Response:
         """The nearest emojis, then the nearest words, in the model's vectors."""
         return JSONResponse({"neighbours": [n._asdict() for n in named(name).embeddings.similar(body.token, body.top)]})
 
-    @app.post("/v1/models/{name}/file", openapi_extra={"requestBody": {"content": {"application/octet-stream": {}}}})
-    async def file(
-        name: str,
-        request: Request,
-        filename: Annotated[str, Query(max_length=255, description="Its ending is read as a hint.")] = "export.csv",
-        to: Literal["csv", "xlsx", "parquet", "jsonl"] = "csv",
-        text: Annotated[str | None, Query(description="The column that holds the posts.")] = None,
-        column: Annotated[list[str] | None, Query(description="ROLE=NAME, as in the command. Repeatable.")] = None,
-        timezone: Annotated[str | None, Query(description="The zone in which days and hours are counted.")] = None,
-    ) -> Response:
-        """The export in the body, given back with predictions. The header X-Notes lists what was skipped, as JSON."""
-        if request.headers.get("content-type", "").startswith("multipart/"):
-            raise HTTPException(415, "Send the file's bytes as the whole body, as curl --data-binary @FILE does.")
-        if unknown := set(request.query_params) - {"filename", "to", "text", "column", "timezone"}:
-            raise InputError(
-                f'There is no parameter "{min(unknown)[:100]}". Choose from: filename, to, text, column, timezone.'
-            )
-        model, data = named(name), await request.body()
+    @app.post("/v1/models/{name}/file", **_for_files("The input's columns and the predictions, as a file."))
+    async def file(name: str, request: Request, query: Annotated[uploads.ToPredict, Query()]) -> Response:
+        """The export in the body, given back with predictions."""
+        model, data, suffix = named(name), await _files_in(request), f".{query.to}"
 
         def predicted() -> Response:
-            options = ReadOptions.of(text, roles_in(column or []), None, timezone).over(model.reader.options)
-            table = uploads.read(data, filename, options)
+            table = query.read(data, query.options.over(model.reader.options))
             found = pl.concat(map(model.predict_frame, _batches(model, table)), how="diagonal_relaxed")
-            frame = writers.with_predictions(table.original, found, f".{to}")
-            headers = {"Content-Disposition": f'attachment; filename="predictions.{to}"', "X-Rows": str(len(table))}
-            headers["X-Notes"] = json.dumps([note[:300] for note in table.notes[:5]])
-            return Response(writers.to_bytes(frame, f".{to}"), headers=headers, media_type="application/octet-stream")
+            content = writers.to_bytes(writers.with_predictions(table.original, found, suffix), suffix)
+            headers = {"Content-Disposition": f'attachment; filename="predictions{suffix}"'}
+            return Response(content, 200, headers | uploads.headers_for(table), "application/octet-stream")
 
         return await asyncio.to_thread(predicted)
 
-    @app.post("/v1/tokenize")
+    @app.post("/v1/report", **_for_files("One HTML page, which quotes posts."))
+    async def report(request: Request, query: Annotated[uploads.ToReport, Query()]) -> Response:
+        """The report on the export in the body: its sentiment, themes, trends and emojis."""
+        data = await _files_in(request)
+
+        def reported() -> Response:
+            table = query.read(data, query.options)
+            page = reporting.report(table, by=query.by or None, timezone=query.timezone)
+            return HTMLResponse(page, headers=uploads.headers_for(table) | _OWN_ASSETS_ONLY)
+
+        return await asyncio.to_thread(reported)
+
+    @app.post("/v1/tokenize", response_model=answers.Posts)
     def tokenize(body: bodies.TextsBody) -> Response:
         """Each text's tokens, emojis and hashtags."""
         texts = as_series(body.texts)
@@ -168,29 +161,19 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
         return _listed("posts", parts, sum(map(len, body.texts)) < _TOKEN_BYTES)
 
     @app.get("/v1/models")
-    async def listed() -> Response:
-        """The models, with their classes and any card."""
-        facts = [
-            {
-                "name": name,
-                "task": model.target.task,
-                "classes": model.classes,
-                "columns": list(model.reader.columns),
-                "card": model.card,
-            }
-            for name, model in models.items()
-        ]
-        return JSONResponse({"models": facts})
+    async def listed() -> answers.Models:
+        """The models: what each predicts, in which languages, and how far to trust it."""
+        return answers.Models(models=[offers.served(name, model) for name, model in models.items()])
 
     @app.get("/v1/map")
-    def emoji_map() -> Response:
+    def emoji_map() -> answers.Map:
         """A t-SNE map of the most used emojis of the base vectors."""
-        return JSONResponse({"emojis": _map()})
+        return answers.Map(emojis=offers.map_points())
 
     @app.get("/health")
-    async def health() -> Response:
+    async def health() -> answers.Health:
         """Answers at once, whatever else is running."""
-        return JSONResponse({"status": "ok", "models": list(models)})
+        return answers.Health(status="ok", models=list(models))
 
     @app.get("/", include_in_schema=False)
     async def explorer() -> Response:

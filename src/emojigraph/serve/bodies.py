@@ -84,17 +84,3 @@ class Explain(_Body):
 class Similar(_Body):
     token: Text = Field(examples=["😭"])
     top: int = Field(10, ge=1, le=1000, description="How many emojis, and how many words.")
-
-
-class PredictionBody(BaseModel):
-    label: str | None = Field(description="Null for a post with no text, whose other results are empty.")
-    probabilities: dict[str, float]
-    categories: list[str] | None = Field(None, description="Only in a ranking: the best first.")
-    scores: list[float] | None = Field(None, description="Those of the categories.")
-    warning: str | None = Field(
-        None, description="Only if the post is outside the model's languages, or unlike its training posts."
-    )
-
-
-class Predictions(BaseModel):
-    predictions: list[PredictionBody]

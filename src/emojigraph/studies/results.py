@@ -38,6 +38,16 @@ class Measured:
             for name in ("precision", "recall")
         )
 
+    @property
+    def score(self) -> float:
+        return round(float(self.draws[:, 0].mean()), 4)
+
+    def lead_over(self, other: "Measured") -> dict[str, Any]:
+        """It is real if it holds over resampled posts, and over any seeds that make a difference."""
+        lead = self._answers.interval(self.draws.mean(0) - other.draws.mean(0), -1)
+        is_real = lead.low > 0 and (_t_test(self.draws[:, 0], other.draws[:, 0]) or 0) < 0.05
+        return {"lead": lead.value, "lead_low": lead.low, "lead_high": lead.high, "is_behind": is_real}
+
     def beside(self, reference: "Measured") -> dict[str, Any]:
         own, other = self.draws[:, 0], reference.draws[:, 0]
         score, gains = self._answers.interval(self.draws.mean(0)), self.draws.mean(0) - reference.draws.mean(0)

@@ -8,8 +8,10 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from emojigraph.encoders.community import meanings_in
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
+from emojigraph.encoders.standard import shipped_encoder
 from emojigraph.encoders.transformer import devices
 from emojigraph.encoders.transformer.backbone import Backbone
 from emojigraph.features.blocks import preset_blocks
@@ -26,6 +28,7 @@ from emojigraph.training.examples import Examples
 from emojigraph.training.fitting import Choice, cross_validate
 from emojigraph.training.learner import LinearLearner
 from emojigraph.training.settings import BUILT_IN, Settings
+from emojigraph.training.standard import StandardLearner
 
 Result = TypeVar("Result")
 
@@ -52,6 +55,8 @@ class Run:
             said = classify(variant.classifier, posts[rows], examples.targets.argmax(1), posts[data.held], seed)
             return np.eye(examples.targets.shape[1], dtype=np.float32)[said]
         vectors = self.vectors(data, variant)
+        if variant.stage == "standard":
+            return self._once((data, "standard", labels), partial(self._standard, data, vectors, examples, held))
         if variant.stage:
             key = (data, variant.backbone, variant.ranker, labels)
             return self._once(key, partial(self._stages, data, variant, examples, held))[variant.stage]
@@ -109,6 +114,15 @@ class Run:
                 encoded=(make() if variant.backbone == BUILT_IN else self._once((data, variant.backbone), make))[rows],
             )
         return inputs.without_emojis() if variant.hide_emojis else inputs
+
+    def _standard(self, data: Dataset, vectors: Embeddings, examples: Examples, held: Inputs) -> Floats:
+        features = LinearLearner(
+            vectors, self._blocks(preset_blocks("standard", data.target.task)), self._settings.seed
+        )
+        meanings = {} if data.target.task == "emoji" else self._once(data, partial(meanings_in, data.for_graph))
+        return (
+            StandardLearner(features, shipped_encoder().reading(meanings)).fit(examples).predictor.scores(held, vectors)
+        )
 
     def _stages(self, data: Dataset, variant: Variant, examples: Examples, held: Inputs) -> dict[str, Floats]:
         vectors, blocks = self.vectors(data, variant), preset_blocks("accurate", data.target.task)

@@ -29,6 +29,8 @@ _FEW_POSTS = 100
 @dataclass(frozen=True)
 class Outcome:
     table: pl.DataFrame
+    leads: pl.DataFrame
+    """For each of its rows: how far the best variant of those with the same data leads it."""
     emojis: list[str]
     """The most used."""
     vectors: dict[str, Floats]
@@ -55,7 +57,7 @@ def run_study(sets: list[Dataset], settings: Settings, options: Options, folder:
             found[data, labels, variant].append(
                 _kept(folder, (*key, labels), partial(run.scores, data, variant, labels))
             )
-            if options.study == "baselines" and not number and data is sets[0] and variant.emoji_vectors != "zeros":
+            if options.study == "baselines" and not number and data is sets[0] and variant.has_map:
                 title = variant.name if len(options.backbones) == 1 else f"{variant.name}, {variant.backbone}"
                 maps[title] = _kept(folder, (*key, emojis), partial(_emoji_vectors, run, data, variant, emojis))
             progress.at(done)
@@ -72,7 +74,12 @@ def run_study(sets: list[Dataset], settings: Settings, options: Options, folder:
         | {"backbone": variant.backbone, "labels": labels or len(data.train), "runs": options.runs}
         for data, labels, variant in cells
     ]
-    return Outcome(pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64}), emojis, maps)
+    leads = []
+    for cell, own in measured.items():
+        rivals = (other for its_cell, other in measured.items() if its_cell[:3] == cell[:3])
+        leads.append(max(rivals, key=lambda other: other.score).lead_over(own))
+    table = pl.DataFrame(rows, infer_schema_length=None).cast({pl.Null: pl.Float64})
+    return Outcome(table, pl.DataFrame(leads), emojis, maps)
 
 
 def cautions(data: Dataset, options: Options) -> list[str]:

@@ -72,10 +72,15 @@ class Variant:
     tuned_as: tuple[str, ...] = ()
     """The blocks on which regularisation is chosen, if not its own."""
     stage: str | None = None
-    """A member of the accurate preset, its vote, or "last"."""
+    """A member of the accurate preset, its vote, or "last"; or "standard", for that preset."""
     ranker: str | None = None
     lexicons: tuple[str, ...] = ()
     classifier: str | None = None
+
+    @property
+    def has_map(self) -> bool:
+        """Whether it has emoji vectors of its own to show."""
+        return self.emoji_vectors != "zeros" and not self.stage
 
 
 def _scratch(name: str, options: Options, backbone: str = BUILT_IN) -> Recipe:
@@ -100,6 +105,7 @@ def _baselines(options: Options, backbone: str, task: str) -> list[Variant]:
         replace(row, name="paper recipe", recipe=_scratch("paper", options, backbone)),
         replace(row, name="default recipe", recipe=default),
         replace(row, name="from base", recipe=replace(default, start="base")),
+        replace(row, name="standard preset", recipe=replace(default, start="base"), stage="standard"),
     ]
 
 

@@ -68,6 +68,11 @@ class Table:
         """Null where unknown."""
         return self.parsed.get_column("author", default=pl.repeat(None, len(self), dtype=pl.String, eager=True))
 
+    @property
+    def times(self) -> pl.Series:
+        """Null where unknown."""
+        return self.parsed.get_column("time", default=pl.repeat(None, len(self), dtype=pl.Datetime("ms"), eager=True))
+
     def with_column(self, cells: pl.Series) -> "Table":
         if len(cells) != len(self):
             raise InputError(f"There are {len(self):,} posts and {len(cells):,} target values. Give one for each post.")

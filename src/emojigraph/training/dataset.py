@@ -44,6 +44,8 @@ class Dataset:
     graph_rows: Ints
     """Of those, the training rows and the unlabelled posts, less any that share a text or an author with a held row."""
     for_graph: Terms
+    times: pl.Series
+    """Of the labelled posts."""
     notes: list[str]
     guessed: int = 0
     """How many of the last rows were labelled by a model."""
@@ -123,7 +125,8 @@ def prepare(
     columns = pl.concat([part.select(settings.columns) for part in labelled], how="vertical_relaxed")
     inputs = replace(visible.take(known), columns=columns if settings.columns else None)
     texts = pl.concat([part.texts for part in tables])
-    data = Dataset(target, inputs, values, groups, split, train, held, texts, graph_rows, terms.take(graph_rows), notes)
+    for_graph, times = terms.take(graph_rows), pl.concat([part.times for part in labelled])
+    data = Dataset(target, inputs, values, groups, split, train, held, texts, graph_rows, for_graph, times, notes)
     is_plain_labelling = (settings.preset, target.task) == ("standard", "label") and not (start or settings.columns)
     return _with_other(data, visible, everyone, unlabelled, settings.seed) if corpus and is_plain_labelling else data
 

@@ -4,13 +4,14 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from emojigraph.analysis.associations import Associations, associate
+from emojigraph.analysis.associations import Associations, associate_emojis
 from emojigraph.analysis.evaluation import FEW_ROWS, Evaluation
 from emojigraph.analysis.metrics import Score
 from emojigraph.models.predictor import Linear, Predictor
 from emojigraph.models.target import Target
 from emojigraph.numeric import Floats, Ints
 from emojigraph.training.dataset import Dataset
+from emojigraph.training.drivers import drivers_of
 from emojigraph.training.examples import Examples
 from emojigraph.training.learner import LinearLearner
 
@@ -37,13 +38,15 @@ class Findings:
     """With the "majority" guess, and where they apply, the "features" alone, those with no emojis ("plain"), and the
     model that was the "start". The emojis' gain is the feature model's, since encoding again would double the run."""
     associations: Associations
+    drivers: dict[str, Associations]
+    """For popularity: those of other kinds of traits."""
     notes: list[str]
 
     @property
     def popular_emojis(self) -> list[str]:
         """Those that clearly go with the top band, where the target is popularity."""
         found = self.associations.by_class["high"] if self.data.target.task == "popularity" else []
-        return [one.emoji for one in found if one.clear]
+        return [one.name for one in found if one.clear]
 
     @property
     def advisable_emojis(self) -> tuple[str, ...]:
@@ -75,13 +78,14 @@ def examine(data: Dataset, scores: dict[str, Floats], examples: Examples) -> Fin
     """`scores` are those of the held-out rows, by the names of `Findings.comparisons`, with the "model"'s own."""
     everything = data.answers(data.target, data.final)
     terms = data.inputs.terms.take(data.final)
-    associations = associate(terms, everything.truth, everything.classes, everything.groups)
+    associations = associate_emojis(terms, everything.truth, everything.classes, everything.groups)
+    drivers = drivers_of(data) if data.target.task == "popularity" else {}
     notes = [
         *data.notes,
         *([] if "start" in scores or not scores else _class_notes(data.target, everything.truth.sum(0))),
     ]
     if not scores:
-        return Findings(data, None, {}, associations, notes)
+        return Findings(data, None, {}, associations, drivers, notes)
     answers, shares = data.answers(data.scored_target, data.held), (examples.targets > 0).mean(0)
     held_out = answers.evaluate(scores["model"], shares.tolist(), [])
     scores = scores | {"majority": np.tile(shares, (len(data.held), 1))}
@@ -95,7 +99,7 @@ def examine(data: Dataset, scores: dict[str, Floats], examples: Examples) -> Fin
     if unlearned and "start" not in scores:
         notes.append(f"Only held-out rows have {', '.join(unlearned[:8])}, so the scored model could not learn that.")
     comparisons = {name: compared(name) for name in scores if name != "model"}
-    return Findings(data, held_out, comparisons, associations, [*notes, *held_out.notes])
+    return Findings(data, held_out, comparisons, associations, drivers, [*notes, *held_out.notes])
 
 
 def _class_notes(target: Target, counts: Ints) -> list[str]:

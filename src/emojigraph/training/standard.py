@@ -18,7 +18,7 @@ from emojigraph.training.mixing import vote_weights
 _USUAL_MIX, _PULL = np.array([0.35, 0.75]), 20.0
 _TRIAL_BYTES, _TRIAL_ROWS = 250_000, 600  # a trial takes both at least
 _TELLING_ROWS = 400
-_LEAST_GAIN = 0.003  # of the loss
+_LEAST_GAIN = 0.01  # of the loss; less is within noise, and not worth the encoder's time
 
 
 class StandardLearner:

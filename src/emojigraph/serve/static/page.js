@@ -19,8 +19,6 @@ export async function json(path, body) {
   return (await request(path, options)).json();
 }
 
-export const route = (action, model = byId("model").value) => `v1/models/${encodeURIComponent(model)}/${action}`;
-
 // Runs `work` one call at a time, and once more if it was called meanwhile, so the last input always wins.
 export function latest(work) {
   let running = false, again = false;
