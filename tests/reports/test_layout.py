@@ -33,6 +33,7 @@ def test_nothing_is_cut_off_and_dark_mode_is_for_screens(browser, pages, width, 
         page.set_content(html)
         page.evaluate("document.querySelectorAll('details').forEach(one => one.open = true)")
         assert not page.evaluate(OUTSIDE), name
+        assert page.evaluate("[...document.querySelectorAll('b.net')].every(one => one.offsetHeight < 30)")
         paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
         assert (paper == "rgb(255, 255, 255)") == (media == "print")
     assert page.locator("th:visible", has_text="Bootstrap p").count() == 2

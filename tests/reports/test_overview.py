@@ -148,6 +148,20 @@ def test_repeats_are_counted_and_said():
     assert "7 posts (70%) repeat an earlier one" in told and "counted once, net sentiment is +33, against +80" in told
 
 
+def test_one_authors_flood_counts_once(posts):
+    spam = comments().filter(subject="bill").head(1).with_columns(text=pl.lit("Win a prize, so lovely 🎉"), user_id=1)
+    told = words(eg.report(pl.concat([comments(), *[spam] * 60], how="vertical_relaxed"), by="brand"))
+    assert "300 posts by" in told and "the 241 posts judged" in told and "59 posts are copies" in told
+    assert "Slice is more positive than the rest" in told and "The mood is worse from 2024-03-21" in told
+
+
+def test_files_go_by_their_names_and_a_change_between_them_is_called_so(tmp_path):
+    for name, rows in comments().group_by(pl.col("created_at").dt.day() > 20):
+        rows.write_csv(tmp_path / f"{name[0]}.csv")
+    page = eg.report(sorted(tmp_path.glob("*.csv")), by="source_file")
+    assert "False.csv is more positive" in page and "from different files" in page and str(tmp_path) not in page
+
+
 def test_a_large_file_has_exact_counts_and_a_stated_sample(posts, monkeypatch):
     monkeypatch.setattr(judging, "_LEAST_SAMPLE", 100)
     told = words(eg.report(comments()))

@@ -111,7 +111,7 @@ def test_popularity_is_set_against_themes_words_links_and_hours_within_an_author
     model = eg.train(posts, "likes", **FAST)
     high, low = drivers(model.report, "high"), drivers(model.report, "low")
     assert "20:00 to 23:59" in high and "#star" not in high
-    assert re.search(r">Theme</td><td[^>]*><bdi>[^<]*pizza", model.report) and "pizza" not in low
+    assert re.search(r">Theme</td><td[^>]*><bdi>[^<]*internet", model.report) and "bill" in low and "pizza" not in low
     rows = posts.group_by("user_id").agg(
         weight=pl.col("has_link").sum() * (~pl.col("has_link")).sum() / pl.len(),
         gap=(is_low := pl.col("likes") < model.target.cuts[0]).filter("has_link").mean()

@@ -66,7 +66,7 @@ def report(
 ) -> None:
     """Write a page on an export with no labels: its sentiment, themes, trends and emojis."""
     emojigraph.report(**options.as_keywords(locals()))
-    log.info("Wrote %s. It quotes posts.", output)
+    log.info("The page quotes posts, so mind who gets it.")
 
 
 def themes(

@@ -6,7 +6,7 @@ from emojigraph.reports.pages import listed, net, percent, plural, short_emoji
 from emojigraph.reports.sections import Comparison, Emoji, Repeats, Theme, Timeline
 from emojigraph.reports.slices import Slice
 
-_MOSTLY, _MANY_REPEATS = 0.5, 0.05  # shares
+_MOSTLY, _MANY_APART, _MANY_REPEATS = 0.5, 0.3, 0.05  # shares
 _NAMED = 3
 
 
@@ -18,7 +18,9 @@ def of_mood(overall: Slice) -> Iterator[str]:
     if not overall.net:
         verdict = "There are too few posts to tell a mood"
     elif not overall.net.is_clear():
-        verdict = "The posts are mostly neutral" if label == "neutral" and share > _MOSTLY else "Neither mood prevails"
+        verdict = (
+            "The posts are mostly neutral" if label == "neutral" and share > _MOSTLY else "No mood measurably prevails"
+        )
     else:
         lean = "positive" if overall.net.value > 0 else "negative"
         verdict = f"The posts are mostly {lean}" if overall.shares[lean] > _MOSTLY else f"The posts lean {lean}"
@@ -30,7 +32,10 @@ def of_themes(themes: list[Theme]) -> Iterator[str]:
     if not themes:
         return
     largest = [f"“{theme.posts.name}” ({percent(theme.share.value)})" for theme in themes[:_NAMED]]
-    yield f"People talk most about {listed(largest)}."
+    apart = 1 - sum(theme.share.value for theme in themes)
+    yield f"People talk most about {listed(largest)}." + f" {percent(apart)} of the posts fit no theme." * (
+        apart > _MANY_APART
+    )
     for label, opening in (("negative", "Complaints gather around"), ("positive", "Praise goes to")):
         leaning = [theme.posts for theme in themes if _is_mostly(theme.posts, label, len(themes))]
         if leaning := sorted(leaning, key=lambda posts: -posts.judged * posts.shares[label])[:2]:
@@ -48,9 +53,14 @@ def of_time(timeline: Timeline | None, themes: list[Theme]) -> Iterator[str]:
     if change := timeline.change:
         way = "better" if change.after > change.before else "worse"
         figures = f"net sentiment went from {net(change.before)} to {net(change.after)}"
-        yield f"The mood is {way} {since} {names[change.period]} on: {figures}."
+        caveat = " The two periods are from different files, which may differ in other ways." * timeline.parts_files
+        yield f"The mood is {way} {since} {names[change.period]} on: {figures}.{caveat}"
     else:
         yield f"There is no measurable shift in mood between {names[0]} and {names[-1]}."
+    if moods := [(theme.posts.name, theme.mood) for theme in themes if theme.mood]:
+        name, mood = max(moods, key=lambda pair: abs(pair[1].after - pair[1].before))
+        figures = f"net sentiment went from {net(mood.before)} to {net(mood.after)}"
+        yield f"The mood on “{name}” is different {since} {names[mood.period]} on: {figures}."
     changes = [(theme.posts.name, theme.change) for theme in themes if theme.change]
     if rising := [(name, one) for name, one in changes if one.after > one.before]:
         name, change = max(rising, key=lambda pair: pair[1].after - pair[1].before)
@@ -75,13 +85,18 @@ def of_groups(comparison: Comparison | None) -> Iterator[str]:
 def of_emojis(emojis: list[Emoji], share: float) -> Iterator[str]:
     if not emojis:
         return
-    commonest = " ".join(short_emoji(emoji.posts.name) for emoji in emojis[:_NAMED])
+    commonest = " ".join(
+        short_emoji(emoji.posts.name) for emoji in sorted(emojis, key=lambda one: -one.posts.judged)[:_NAMED]
+    )
     unusual = [short_emoji(emoji.posts.name) for emoji in emojis if emoji.likeness.is_unusual][:_NAMED]
     aside = f" Used unlike elsewhere: {' '.join(unusual)}" if unusual else ""
     yield f"{percent(share)} of the posts have an emoji, most often {commonest}{'.' * bool(aside)}{aside}"
 
 
-def of_repeats(repeats: Repeats, overall: Slice) -> Iterator[str]:
-    if repeats.posts >= max(_MANY_REPEATS * overall.posts, 2) and overall.net and repeats.net is not None:
+def of_repeats(repeats: Repeats, floods: int, overall: Slice) -> Iterator[str]:
+    many = max(_MANY_REPEATS * overall.posts, 2)
+    if floods >= many:
+        yield f"{floods:,} posts are copies of texts that one author posted over and over. Each such text counts once."
+    if repeats.posts - floods >= many and overall.net and repeats.net is not None:
         effect = f"With each text counted once, net sentiment is {net(repeats.net)}, against {net(overall.net.value)}."
         yield f"{repeats.posts:,} posts ({percent(repeats.posts / overall.posts)}) repeat an earlier one. {effect}"

@@ -29,7 +29,7 @@ EMOJIS = 24
 
 _SAMPLE_BYTES, _LEAST_SAMPLE, _MOST_SAMPLE = 1_000_000, 3000, 20_000  # of text; posts; posts
 _WORTH_SAMPLING = 1.25  # times the sample
-_STOCK_PHRASE = 3  # terms
+_STOCK_PHRASE, _FLOOD = 3, 5  # terms; copies
 _FOR_MEANINGS = 1500  # posts
 
 
@@ -64,8 +64,10 @@ class Judged:
     posts: Table
     """All that have text."""
     terms: Terms
+    floods: int
+    """How many are further copies of a text that one author posted many times. Those are not judged."""
     drawn: int
-    """How many of them were read."""
+    """How many of the others were read."""
     foreign: int
     judge: Judge
     themes: Themes
@@ -87,7 +89,8 @@ class Judged:
         if terms.is_blank.all():
             raise InputError(f"{table.source} has no text to report on. Name the posts' column with --text.")
         posts, terms = table.take(with_text := np.flatnonzero(~terms.is_blank)), terms.take(with_text)
-        drawn = _sample(posts)
+        is_flood = _floods(posts, terms)
+        drawn = _sample(posts, np.flatnonzero(~is_flood))
         judge = Judge.of(terms.take(drawn), terms.commonest_emojis(EMOJIS))
         inputs, rows, foreign = judge.read(posts.take(drawn))
         rows = drawn[rows]
@@ -100,7 +103,7 @@ class Judged:
         inputs = replace(inputs, terms=terms.take(rows), texts=posts.texts.gather(rows))
         found = Themes.of(inputs, groups, labels, themes)
         by_row = (rows, inputs, groups, _statements(inputs.terms, groups), labels - 1, emotions, found.of_posts(inputs))
-        return cls(posts, terms, len(drawn), foreign, judge, found, *by_row)
+        return cls(posts, terms, int(is_flood.sum()), len(drawn), foreign, judge, found, *by_row)
 
 
 def themes_of_rows(table: Table, lexicon: Lexicon, count: int | None) -> pl.Series:
@@ -127,9 +130,16 @@ def _statements(terms: Terms, groups: Groups) -> Groups:
     return Groups(np.unique(pairs, axis=0, return_inverse=True)[1].ravel(), groups.authors)
 
 
-def _sample(posts: Table) -> Ints:
-    """Rows at random, as many as the encoder reads in under a minute."""
-    order = np.random.default_rng(0).permutation(len(posts))
+def _floods(posts: Table, terms: Terms) -> Flags:
+    """A spammer would otherwise set the mood of a group or a week."""
+    pairs = pl.DataFrame({"author": posts.authors, "text": terms.fingerprints()})
+    is_flood = (pl.len().over("author", "text") >= _FLOOD) & ~pl.struct("author", "text").is_first_distinct()
+    return pairs.select(is_flood & pl.col("author").is_not_null() & (pl.col("text") > 0)).to_series().to_numpy()
+
+
+def _sample(posts: Table, rows: Ints) -> Ints:
+    """Some of the rows at random, as many as the encoder reads in under a minute."""
+    order = np.random.default_rng(0).permutation(rows)
     sizes = posts.texts.str.len_bytes().to_numpy()[order[:_MOST_SAMPLE]]
     count = max(int(sizes.cumsum().searchsorted(_SAMPLE_BYTES)) // 1000 * 1000, _LEAST_SAMPLE)
     return order[:count] if len(order) > _WORTH_SAMPLING * count else order

@@ -42,7 +42,7 @@ def render(table: Table, lexicon: Lexicon, timezone: str | None, by: str | None 
         *headlines.of_themes(themes),
         *headlines.of_time(timeline, themes),
         *headlines.of_groups(comparison),
-        *headlines.of_repeats(repeats, overall),
+        *headlines.of_repeats(repeats, judged.floods, overall),
         *headlines.of_emojis(emojis, emoji_share),
     ]
     shown = {emoji.posts.name for emoji in emojis}

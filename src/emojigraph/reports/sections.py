@@ -1,6 +1,7 @@
 """The parts of the page on posts with no labels: themes, time, groups, emojis, hashtags and repeats."""
 
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import NamedTuple
 
 import numpy as np
@@ -34,6 +35,9 @@ class Theme(NamedTuple):
     trend: list[float | None]
     """Its share in each of a few even stretches of the time axis."""
     change: Change | None
+    """Of its share."""
+    mood: Change | None
+    """Of its posts' net sentiment."""
 
 
 class Emoji(NamedTuple):
@@ -63,6 +67,8 @@ class Timeline:
     periods: Periods
     slices: list[Slice]
     change: Change | None
+    parts_files: bool
+    """Whether no file has posts on both sides of the change."""
 
     @classmethod
     def of(cls, judged: Judged, slicer: Slicer) -> "Timeline | None":
@@ -70,7 +76,12 @@ class Timeline:
             return None
         periods = Periods.of(judged.posts.times)
         slices = [slicer.slice(name, np.flatnonzero(periods.of_posts == i)) for i, name in enumerate(periods.names)]
-        return cls(periods, slices, slicer.polarity.change(periods.of_posts[judged.rows]))
+        change = slicer.polarity.change(periods.of_posts[judged.rows])
+        if change is None or (files := judged.posts.files) is None:
+            return cls(periods, slices, change, False)
+        is_later = periods.of_posts >= change.period
+        earlier = set(files.filter((periods.of_posts >= 0) & ~is_later))
+        return cls(periods, slices, change, earlier.isdisjoint(files.filter(is_later)))
 
 
 def themes_in(judged: Judged, slicer: Slicer, timeline: Timeline | None) -> list[Theme]:
@@ -85,7 +96,8 @@ def themes_in(judged: Judged, slicer: Slicer, timeline: Timeline | None) -> list
         measure, counts = Measure(members.astype(float), judged.statements), np.bincount(stretches, members[dated])
         trend = [count / size if size >= _LEAST_FOR_TREND else None for count, size in zip(counts, sizes, strict=True)]
         change = measure.change(periods, len(judged.themes.names))
-        themes.append(Theme(slicer.slice(name, judged.rows[members]), measure.mean(everyone), trend, change))
+        mood = slicer.polarity.change(np.where(members, periods, -1), len(judged.themes.names))
+        themes.append(Theme(slicer.slice(name, judged.rows[members]), measure.mean(everyone), trend, change, mood))
     return sorted(themes, key=lambda theme: -theme.share.value)
 
 
@@ -94,6 +106,8 @@ def group_values(table: Table, by: str) -> pl.Series:
     values = table.column(by, "--by")
     if table.role_of(by) in (*TEXT_ROLES, "time") or values.dtype.is_nested():
         raise InputError(f'--by cannot take "{by}", which holds text, times or lists. Name a column such as a brand.')
+    if table.files is not None and values.name == table.files.name:  # the page names no folder
+        values = values.replace({path: PurePath(path).name for path in values.unique()})
     values = as_text(values).str.strip_chars()
     values = values.set(is_blank(values) & (values != "NA") & (values != "None"), None).alias("value")
     if not values.count():

@@ -83,6 +83,10 @@ class Slicer:
         rows = pl.DataFrame({"value": values, "name": values if names is None else names}).with_row_index()
         groups = rows.drop_nulls("value").group_by("value").agg("index", pl.col("name").first(), posts=pl.len())
         largest = groups.sort("posts", "value", descending=[True, False]).head(most)
+        told_apart = (
+            pl.when(pl.col("name").is_duplicated()).then(pl.format("{} ({})", "name", "value")).otherwise("name")
+        )
+        largest = largest.with_columns(name=told_apart)
         return [self.slice(name, own.to_numpy()) for name, own in zip(largest["name"], largest["index"], strict=True)]
 
     def quote(self, row: int, label: str | None, about: str = "") -> Quote:

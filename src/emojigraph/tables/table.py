@@ -100,15 +100,19 @@ class Table:
         columns = [pl.Series(role, cells, pl.String) for role, cells in texts.items()]
         return replace(table, parsed=table.parsed.with_columns(columns))
 
+    @property
+    def files(self) -> pl.Series | None:
+        """Each row's file, if there are several."""
+        is_joined = (
+            self.is_file and _FILE in self.original.columns and self.original[_FILE][0] in self.source.split(", ")
+        )
+        return self.original[_FILE] if is_joined else None
+
     def name_rows(self, flags: pl.Series) -> str:
         """Some rows by their numbers, and where there are several files, by their files."""
-        if (
-            _FILE not in self.original.columns
-            or not self.is_file
-            or self.original[_FILE][0] not in self.source.split(", ")
-        ):
+        if self.files is None:
             return name_rows(self.rows.filter(flags).to_list())
-        rows = pl.DataFrame({"file": self.original[_FILE], "row": self.rows}).filter(flags)
+        rows = pl.DataFrame({"file": self.files, "row": self.rows}).filter(flags)
         by_file = rows.group_by("file", maintain_order=True).agg("row")
         return " and ".join(f"{name_rows(numbers)} of {file}" for file, numbers in by_file.iter_rows())
 

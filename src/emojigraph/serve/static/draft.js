@@ -10,6 +10,7 @@ function showPrediction(found) {
   const verdict = ({ label, probabilities }) => (label === null ? "no text" : `${label} ${percent(probabilities[label])}`);
   byId("verdict").append(element("b", {}, verdict(found)), element("small", {}, ` Without emojis: ${verdict(found.without_emojis)}`));
   const ranked = Object.entries(found.probabilities).sort((a, b) => b[1] - a[1]).slice(0, SHOWN_CLASSES);
+  if (ranked[0][0] !== found.label) byId("verdict").append(element("small", {}, " The label favours a rare class, so it need not be the likeliest."));
   byId("probabilities").append(...ranked.map(([name, value]) =>
     element("label", { className: "bar" }, element("span", {}, name), element("progress", { value }), element("span", {}, percent(value)))));
 }
