@@ -12,7 +12,7 @@ import emojigraph as eg
 def associations(report):
     """Each row of the report's tables, by class and emoji: the difference, its interval, and whether it is clear."""
     part = report.partition("Emojis associated with each class")[2].partition("<h2>")[0]
-    cells = r"<tr><td[^>]*>(.*?)</td>.*?<td>([-+][\d.]+)</td><td>(\S+) to (\S+)</td>\s*<td[^>]*>(.*?)</td>"
+    cells = r"<tr><td[^>]*>(.*?)</td>.*?<td>([-+][\d.]+)</td><td[^>]*>(\S+) to (\S+)</td>\s*<td[^>]*>(.*?)</td>"
     return {
         (name, emoji): (*map(float, numbers), mark == "clear")
         for name, table in re.findall(r"<h3>(.*?)</h3>(.*?)(?=<h3>|$)", part, re.S)

@@ -116,7 +116,9 @@ def test_requests_at_the_limit_take_little_memory(own_server):
 
 
 def test_an_answer_in_parts_is_the_librarys(port):
-    texts = [f"{text} 🍰" for text in noise(3000)]
+    texts = ["", '#a "b"\\ \n#c 😀😀' * 900, *(f"{text} 🍰" for text in noise(3000))]
     posts = json.loads(post(port, "/v1/tokenize", {"texts": texts})[1])["posts"]
-    assert posts == list(eg.tokenize(texts).records())
+    for found, own in zip(posts, eg.tokenize(texts), strict=True):
+        tokens = [dict(zip(("text", "kind", "start", "end"), token, strict=False)) for token in own.tokens]
+        assert found == {"emojis": own.emojis, "hashtags": own.hashtags, "tokens": tokens}
     assert post(port, "/v1/tokenize", {"texts": []}) == (200, b'{"posts":[]}')

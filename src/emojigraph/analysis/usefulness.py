@@ -13,7 +13,7 @@ def usefulness(held_out: Evaluation | None) -> str:
     metric, score = next(iter(held_out.metrics.items()))
     guessing = max(held_out.chance[metric].value, held_out.by_frequency[metric].value)
     if not held_out.beats_chance:
-        return "Do not rely on this model: it is not measurably better than guessing."
+        return "Do not rely on this model: guessing does about as well."
     if score.low <= held_out.by_frequency[metric].value:
         return "Do not rely on this model: giving every post the commonest answer does about as well."
     skill = (score.value - guessing) / (1 - guessing)

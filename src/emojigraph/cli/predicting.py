@@ -1,6 +1,8 @@
 """Commands that use a trained model."""
 
+import os
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from functools import partial
 from itertools import chain, islice
 from pathlib import Path
@@ -34,7 +36,15 @@ Top = Annotated[int, Option(min=1, metavar="N", help="How many categories of a r
 def predict(
     names: ModelNames,
     files: options.FilesOrInput = None,
-    output: options.Results = None,
+    output: Annotated[
+        str | None,
+        Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="Write the input's columns and the results to .csv, .xlsx, .parquet, or as parts in DIR/.",
+        ),
+    ] = None,
     overwrite: options.Overwrite = False,
     top: Top = 6,
     embeddings: options.Community = None,
@@ -48,21 +58,26 @@ def predict(
     """Predict each post's label, with probabilities."""
     from emojigraph.execution.parallel import mapped
     from emojigraph.models.loading import load_model
-    from emojigraph.tables import writers
+    from emojigraph.tables import parts, writers
 
     models = {
         name: load_model(name, device, embeddings)
         for name in ([names] if Path(names).is_dir() else map(str.strip, names.split(",")))
     }
-    file = writers.results_file(output, overwrite) if output else None
     reading = options.read_options(text, column, encoding, timezone)
     for model in models.values():
         reading = reading.over(model.reader.options)
+    is_heavy = any(model.predictor.IS_HEAVY for model in models.values())
+    if output and output.endswith(("/", os.sep)):
+        with on_ray(ray):
+            results, paths = partial(_results, models, top, True), list(map(Path, files or ()))
+            return parts.write_parts(paths, reading, results, Path(output), overwrite, is_heavy)
+    file = writers.results_file(output, overwrite) if output else None
     tables = options.stream_from(files, reading, whole=any(model.reader.columns for model in models.values()))
     tables = _noting_gaps(list(models.values()), tables)
     if not output and to_terminal():
         return _show(model, *first_rows(tables), top) if len(models) == 1 else _show_all(models, *first_rows(tables))
-    if is_heavy := any(model.predictor.IS_HEAVY for model in models.values()):
+    if is_heavy:
         tables = _paced(tables, bool(files), model.quicker_twin if len(models) == 1 else None)
     with on_ray(ray):
         if file:
@@ -98,15 +113,20 @@ def _noting_gaps(models: list["Model"], tables: Iterable["Table"]) -> Iterator["
         log.warning("%s", note)
 
 
-def _frames(models: dict[str, "Model"], top: int, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+def _results(models: dict[str, "Model"], top: int, always_warns: bool, table: "Table") -> "pl.DataFrame":
     """With several models, each column starts with its model's name."""
     import polars as pl
 
-    frames = [
-        model.predict_frame(table, top).select(pl.all().name.prefix(f"{name}_" if len(models) > 1 else ""))
-        for name, model in models.items()
-    ]
-    return table.original, pl.concat(frames, how="horizontal")
+    frames = []
+    for name, model in models.items():
+        scored = model.scored(table)
+        frame = replace(scored, always_warns=scored.always_warns or always_warns).frame(top)
+        frames.append(frame.select(pl.all().name.prefix(f"{name}_" if len(models) > 1 else "")))
+    return pl.concat(frames, how="horizontal")
+
+
+def _frames(models: dict[str, "Model"], top: int, table: "Table") -> tuple["pl.DataFrame", "pl.DataFrame"]:
+    return table.original, _results(models, top, False, table)
 
 
 def _lines(models: dict[str, "Model"], top: int, table: "Table") -> bytes:

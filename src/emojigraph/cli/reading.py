@@ -7,12 +7,12 @@ from operator import methodcaller
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Literal
 
+import orjson
 from typer import Option
 
 import emojigraph
 from emojigraph.cli import options
-from emojigraph.cli.printing import first_rows, json_lines, print_encoded, print_json, print_table, to_terminal
-from emojigraph.execution.allocation import bulk_allocation
+from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
 from emojigraph.execution.cluster import on_ray
 
 if TYPE_CHECKING:
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from emojigraph.text.lexicon import Lexicon
     from emojigraph.text.tokens import Post
 
-_BATCH_BYTES = 1_000_000  # of text; its tokens take twenty times as much
+_BATCH_BYTES = 2_000_000  # of text; its tokens take twenty times as much
 
 
 def inspect(
@@ -105,11 +105,11 @@ class _Tokenizing:
     render: Callable[["Post"], str] | None
 
     def lines(self, table: "Table") -> bytes:
+        from emojigraph.text.token_json import as_json
+
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)
-        texts = ({"text": self.render(post)} for post in posts) if self.render else repeat({}, len(posts))
-        with bulk_allocation():
-            rows = zip(table.rows.to_list(), texts, posts.records(), strict=True)
-            return json_lines({"row": row, **text, **record} for row, text, record in rows)
+        texts = (b'"text":%s,' % orjson.dumps(self.render(post)) for post in posts) if self.render else repeat(b"")
+        return as_json(posts, [b'{"row":%d,%s' % pair for pair in zip(table.rows, texts, strict=False)], b"\n")
 
     def columns(self, table: "Table") -> "pl.DataFrame":
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)

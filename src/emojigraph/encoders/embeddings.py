@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from emojigraph.encoders.ngram_table import NgramTable, Sums
+from emojigraph.encoders.ngram_table import NgramTable
 from emojigraph.encoders.quantized import Quantized
 from emojigraph.errors import InputError
 from emojigraph.execution.parallel import mapped
 from emojigraph.numeric import Flags, Floats, Ints
-from emojigraph.numeric.dense import unit
-from emojigraph.numeric.sparse_rows import SparseRows
+from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric.dense import normalise, unit
 from emojigraph.storage import folder
 from emojigraph.storage.files import Output, PathLike
 from emojigraph.storage.state import Saved, State
@@ -22,8 +22,8 @@ from emojigraph.tables.reading import Source, as_posts
 from emojigraph.text.batches import batches_of
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description, stand_ins
-from emojigraph.text.normalising import normal_words, terms_of
-from emojigraph.text.terms import Terms
+from emojigraph.text.normalising import normal_word, terms_of
+from emojigraph.text.terms import WORD, Terms
 from emojigraph.text.tokens import Kind
 
 KIND = "vectors"
@@ -99,7 +99,7 @@ class Embeddings(Saved):
             for e in emojis
         ]
         if min(rows, default=0) >= 0:
-            return self.emoji_table.take(rows)
+            return self.emoji_table.floats.take(rows, 0)
         vectors, found = np.zeros((len(emojis), self.width), np.float32), np.array(rows, int) >= 0
         vectors[found] = self.emoji_table.take([row for row in rows if row >= 0])
         names = [description(emoji, lexicon) for emoji, row in zip(emojis, rows, strict=True) if row < 0]
@@ -113,13 +113,15 @@ class Embeddings(Saved):
         vectors[rows >= 0] = self.word_table.floats[rows[rows >= 0]]
         return vectors
 
-    def emoji_sums(self, terms: Terms) -> Sums:
+    def emoji_sums(self, terms: Terms) -> Floats:
         """Each post's summed emoji vectors, at length one: fifty emojis do not make a post fifty times as joyful."""
-        used = terms.emojis
-        is_used = np.bincount(used.ids, minlength=len(terms.names)) > 0
-        vectors = self.emoji_vectors([terms.names[i] for i in is_used.nonzero()[0].tolist()], terms.lexicon)
-        columns = (is_used.cumsum(dtype=np.int32) - 1).take(used.ids)
-        return Sums((SparseRows.counting(columns, used.offsets, len(vectors)), vectors))
+        return summed_emojis(
+            terms.ids, terms.offsets, terms.kinds, terms.is_emoji.cumsum() - 1, self.of_emojis_in(terms)
+        )
+
+    def of_emojis_in(self, terms: Terms) -> Floats:
+        """A row for each of the names that is an emoji."""
+        return self.emoji_vectors([terms.names[i] for i in terms.is_emoji.nonzero()[0].tolist()], terms.lexicon)
 
     def have_seen(self, terms: Terms) -> Flags:
         """Which of some posts were in the graph, with or without their emojis."""
@@ -135,14 +137,14 @@ class Embeddings(Saved):
         return self.of_terms(terms_of(texts, self.lexicon))
 
     def of_terms(self, terms: Terms) -> Floats:
-        return np.hstack([self.text.encode(terms), self.emoji_sums(terms).dense()])
+        return np.concatenate([self.text.encode(terms), self.emoji_sums(terms)], 1)
 
     def spelled(self, token: str) -> tuple[str, bool]:
         """A token as the vectors spell it, and whether it is an emoji."""
         terms = terms_of([token], self.lexicon)
         if len(terms.ids) == 1 and terms.kinds[terms.ids[0]] < Kind.WORD:
             return terms.names[terms.ids[0]], True
-        return normal_words([" ".join(token.split())])[0], False
+        return normal_word(" ".join(token.split())), False
 
     def vector(self, token: str) -> Floats:
         """The unit vector of an emoji, a word or a phrase."""
@@ -153,7 +155,7 @@ class Embeddings(Saved):
             vector = self.word_table.floats[self._word_rows[name]]
         else:
             terms = terms_of([token], self.lexicon)
-            vector = (unit(self.text.encode(terms) @ self.bridge) + self.emoji_sums(terms).dense())[0]
+            vector = (unit(self.text.encode(terms) @ self.bridge) + self.emoji_sums(terms))[0]
         if not vector.any():
             raise InputError(f'These vectors know nothing of "{token}". Try an emoji or a word from their posts.')
         return unit(vector)
@@ -188,6 +190,17 @@ class Embeddings(Saved):
 
     def save(self, path: PathLike, *, overwrite: bool = False) -> None:
         folder.save(path, KIND, self.state(), pages={}, overwrite=overwrite)
+
+
+@compiled(cost=15)
+def summed_emojis(ids: Ints, offsets: Ints, kinds: Ints, rows: Ints, vectors: Floats) -> Floats:
+    sums = np.zeros((len(offsets) - 1, vectors.shape[1]), np.float32)
+    for post in range(len(sums)):
+        for term in ids[offsets[post] : offsets[post + 1]]:
+            for k in range(sums.shape[1] if kinds[term] < WORD else 0):
+                sums[post, k] += vectors[rows[term], k]
+        normalise(sums[post])
+    return sums
 
 
 def as_embeddings(source: "Embeddings | PathLike") -> Embeddings:

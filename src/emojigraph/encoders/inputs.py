@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 import regex
-import scipy
 
 from emojigraph.numeric import Floats, Ints
 from emojigraph.tables.table import READING_ORDER, Table
@@ -86,8 +84,3 @@ class Inputs:
 
         parts = list(map(written, posts.kinds.tolist(), posts.forms))
         return [" ".join("".join(row).split()) for row in posts.lists(parts, np.ones(len(parts), bool))]
-
-    @cached_property
-    def present(self) -> "scipy.sparse.csr_array":
-        """Posts × terms: one where the post has the term."""
-        return self.terms.presence()

@@ -1,24 +1,21 @@
 """A table of hashed words, word pairs and Chinese characters that gives any text a vector."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, replace
-from functools import reduce
-from operator import iadd, matmul
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from emojigraph.encoders.quantized import Quantized
 from emojigraph.numeric import Flags, Floats, Ints
-from emojigraph.numeric.dense import norms, product, unit
-from emojigraph.numeric.ragged import gather, lengths_of, offsets_of
-from emojigraph.numeric.sparse_rows import SparseRows
+from emojigraph.numeric.compiled import compiled, inlined
+from emojigraph.numeric.dense import normalise
+from emojigraph.numeric.ragged import gather
 from emojigraph.storage.state import Saved
 from emojigraph.text import grams
-from emojigraph.text.grams import Grams, Index
-from emojigraph.text.terms import Terms
+from emojigraph.text.grams import Grams, Index, mix, place_of
+from emojigraph.text.terms import WORD, Terms
 
-_IN_CACHE = 800  # posts
+_GATHERED = 256  # rows
 
 
 class Bags(NamedTuple):
@@ -46,25 +43,6 @@ def bags_of(text: Terms, by_term: Grams) -> Bags:
     return Bags(keys, starts[text.offsets], first, second)
 
 
-class Sums:
-    """For each post, a sum of rows from some tables, at length one. Each part is (posts × rows counts, table)."""
-
-    def __init__(self, *parts: tuple[SparseRows, Floats]) -> None:
-        self._parts = parts
-
-    def _stretches(self) -> Iterator[Floats]:
-        tables = [table for _, table in self._parts]
-        for counts in zip(*(counts.stretches(_IN_CACHE) for counts, _ in self._parts), strict=True):
-            yield reduce(iadd, map(matmul, counts, tables))
-
-    def dense(self) -> Floats:
-        return np.concatenate(list(map(unit, self._stretches())))
-
-    def __matmul__(self, weights: Floats) -> Floats:
-        """`dense() @ weights`, in a third of the time, since the sums never leave the processor's cache."""
-        return np.concatenate([product(sums, weights) / norms(sums) for sums in self._stretches()])
-
-
 @dataclass(frozen=True, eq=False)
 class NgramTable(Saved):
     index: Index
@@ -76,7 +54,9 @@ class NgramTable(Saved):
 
     def encode(self, terms: Terms) -> Floats:
         """A unit vector for each post's text, emojis aside; zeros if none of it is known."""
-        return self.sums(terms).dense()
+        (keys, spans), table = grams.word_parts(terms), self.table
+        by_term = terms.kinds, terms.hashes, self.index.find(keys), spans
+        return text_vectors(terms.ids, terms.offsets, *by_term, self.index.lookup, table.values, table.scales)
 
     def knows(self, keys: Ints) -> Flags:
         return self.index.find(keys) < len(self.index)
@@ -89,20 +69,40 @@ class NgramTable(Saved):
         """Each key's row, or zeros."""
         return self.table.floats.take(self.index.find(keys), 0, mode="clip") * self.knows(keys)[:, None]
 
-    def sums(self, terms: Terms) -> Sums:
-        text = terms.without_emojis
-        parts, table = self._rows(*grams.word_parts(terms))
-        # Each distinct term is summed once, and most of them have no row at all.
-        known = (lengths := lengths_of(parts.offsets)) > 0
-        by_term = replace(parts, offsets=offsets_of(lengths[known]).astype(parts.columns.dtype)) @ table
-        columns = np.where(known, known.cumsum(dtype=np.int32) - 1, len(by_term)).take(text.ids)
-        pairs = self._rows(grams.runs(text.hashes.take(text.ids), text.offsets, 2), text.offsets)
-        return Sums((SparseRows.counting(columns, text.offsets, len(by_term)), by_term), pairs)
 
-    def _rows(self, keys: Ints, offsets: Ints) -> tuple[SparseRows, Floats]:
-        bags = SparseRows.counting(self.index.find(keys), offsets, len(self.index))
-        if len(bags.columns) > len(self.index) // 8:
-            return bags, self.table.floats
-        # A few posts do not repay unpacking the whole table.
-        own = np.arange(len(bags.columns), dtype=np.int32)
-        return SparseRows(bags.values, own, bags.offsets, len(own)), self.table.take(bags.columns)
+@compiled(cost=100)
+def text_vectors(
+    ids: Ints,
+    offsets: Ints,
+    kinds: Ints,
+    hashes: Ints,
+    parts: Ints,
+    spans: Ints,
+    lookup: Ints,
+    table: Ints,
+    scales: Floats,
+) -> Floats:
+    """The rows of the keys that `bags_of` lists, summed. `parts` are the rows of the terms' own keys."""
+    vectors = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+    rows = np.empty(_GATHERED, np.int64)  # they are found first, so that the waits for their memory overlap
+    for post in range(len(vectors)):
+        count, before = 0, -1
+        for term in ids[offsets[post] : offsets[post + 1]]:
+            for i in range(spans[term] - (before >= 0), spans[term + 1] if kinds[term] >= WORD else -1):
+                rows[count] = parts[i] if i >= spans[term] else place_of(mix(hashes[before], hashes[term]), lookup)
+                count += rows[count] < len(table)
+                if count == _GATHERED:
+                    count = _add_rows(vectors[post], rows, table, scales)
+            before = term if kinds[term] >= WORD else before
+        _add_rows(vectors[post], rows[:count], table, scales)
+        normalise(vectors[post])
+    return vectors
+
+
+@inlined
+def _add_rows(vector: Floats, rows: Ints, table: Ints, scales: Floats) -> int:
+    for row in rows:
+        scale = scales[row]
+        for k in range(len(vector)):
+            vector[k] += np.float32(table[row, k]) * scale
+    return 0

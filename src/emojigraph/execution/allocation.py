@@ -1,17 +1,18 @@
 """Making very many small objects."""
 
 import gc
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 
-@contextmanager
-def bulk_allocation() -> Iterator[None]:
+class bulk_allocation:
     """Pause the cycle collector while a list or a dict is made for each post. It would take most of the time."""
-    if was_on := gc.isenabled():  # else another thread paused it, and could resume it just before our pause
-        gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
+
+    __slots__ = ("_was_on",)
+
+    def __enter__(self) -> None:
+        self._was_on = gc.isenabled()
+        if self._was_on:  # else another thread paused it, and could resume it just before our pause
+            gc.disable()
+
+    def __exit__(self, *error: object) -> None:
+        if self._was_on:
             gc.enable()

@@ -57,23 +57,15 @@ def using(mapper: Mapper) -> Iterator[None]:
 
 def mapped(function: Callable[[Item], Result], items: Iterable[Item], threads: bool = True) -> Iterator[Result]:
     """The function's result for each item, in order. `threads` is off for work that fills every core by itself."""
-    mapper = _mapper.get()
+    mapper, threads = _mapper.get(), threads and not (isinstance(items, list) and len(items) < 2)
     return map(function, items) if mapper is on_threads and not threads else mapper(function, items)
-
-
-def side_by_side(function: Callable[[Item], Result], items: Iterable[Item], worth_it: bool) -> list[Result]:
-    """For the parts of one batch's work. They share the threads only where other batches do not."""
-    if not worth_it or _mapper.get() is not on_threads:
-        return list(map(function, items))
-    with ThreadPoolExecutor(_THREADS) as pool:
-        return list(pool.map(function, items))
 
 
 def batches(sizes: Ints, most_bytes: int | None = None) -> list[slice]:
     """Stretches of rows of about equal size, given each row's bytes. There is always one at least."""
     ends = (sizes + _ROW_BYTES).cumsum(dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
-    count = total // (most_bytes or BATCH_BYTES) + 1
+    count = total // min(most_bytes or BATCH_BYTES, BATCH_BYTES) + 1
     count += -count % _THREADS if count > 1 else 0
     cuts = np.unique(ends.searchsorted(np.arange(1, count) * total // count) + 1).tolist() if count > 1 else []
     return [slice(start, end) for start, end in pairwise([0, *(cut for cut in cuts if cut < len(ends)), len(ends)])]

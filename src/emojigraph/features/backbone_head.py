@@ -21,7 +21,7 @@ class BackboneHead(Saved):
     @staticmethod
     def _vectors(inputs: Inputs, vectors: Embeddings) -> Floats:
         assert inputs.encoded is not None
-        return np.hstack([inputs.encoded, vectors.emoji_sums(inputs.terms).dense()])
+        return np.hstack([inputs.encoded, vectors.emoji_sums(inputs.terms)])
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:

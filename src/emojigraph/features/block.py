@@ -50,13 +50,14 @@ class Measures(Saved):
 
     @staticmethod
     def measure(inputs: Inputs) -> Floats:
+        """In float32."""
         raise NotImplementedError
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        values = cls.measure(inputs).astype(np.float32)
+        values = cls.measure(inputs)
         block = cls(values.mean(0), cls.STRENGTH / (values.std(0) + np.float32(0.1)))
         return block, [(values - block.mean) * block.scale]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        return [(self.measure(inputs).astype(np.float32) - self.mean) * self.scale]
+        return [(self.measure(inputs) - self.mean) * self.scale]

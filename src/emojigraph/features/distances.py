@@ -88,17 +88,17 @@ class Distances(Saved):
         assert inputs.encoded is not None
         plain, terms = inputs.without_emojis(), inputs.terms
         scaled, words = (part.tocsr() for part in self.tfidf.transform(plain, vectors))
-        yield "tfidf", View(plain.present, words * np.float32(0.1), scaled @ words)
+        yield "tfidf", View(plain.terms.presence(), words * np.float32(0.1), scaled @ words)
         for name, table in (("word2vec", self.word2vec), ("fasttext", self.fasttext)):
             words = table.of(terms)
-            yield name, View(plain.present, words, unit(plain.terms.counts @ words))
+            yield name, View(plain.terms.presence(), words, unit(plain.terms.counts @ words))
         yield (
             "transformer",
-            View(inputs.present, unit(encoder.word_vectors(terms.names)), unit(inputs.encoded)),
+            View(terms.presence(), unit(encoder.word_vectors(terms.names)), unit(inputs.encoded)),
         )
         words, emojis = vectors.word_vectors(terms.names), np.flatnonzero(terms.is_emoji)
         words[emojis] = vectors.emoji_vectors([terms.names[i] for i in emojis])
-        yield "graph", View(inputs.present, words, vectors.of_terms(terms))
+        yield "graph", View(terms.presence(), words, vectors.of_terms(terms))
 
     def measure(self, inputs: Inputs, vectors: Embeddings, encoder: Encoder) -> Floats:
         """(posts, classes, 30)."""

@@ -7,7 +7,6 @@ import numpy as np
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
-from emojigraph.encoders.ngram_table import Sums
 from emojigraph.features.block import Factors
 from emojigraph.numeric import Floats
 from emojigraph.storage.state import Saved
@@ -27,19 +26,6 @@ def head_matrix(text: Floats, bridge: Floats, vectors: Embeddings) -> Floats:
 
 
 @dataclass(frozen=True, eq=False)
-class _Centred:
-    """`h_t ⊕ Σe` less its mean, as a factor that is multiplied without ever being laid out."""
-
-    text: Sums
-    emojis: Sums
-    mean: Floats
-    width: int
-
-    def __matmul__(self, weights: Floats) -> Floats:
-        return self.text @ weights[: self.width] + self.emojis @ weights[self.width :] - self.mean @ weights
-
-
-@dataclass(frozen=True, eq=False)
 class EmojiHead(Saved):
     mean: Floats
 
@@ -53,8 +39,9 @@ class EmojiHead(Saved):
         return cls(values.mean(0)), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        text, emojis = vectors.text.sums(inputs.terms), vectors.emoji_sums(inputs.terms)
-        return [_Centred(text, emojis, self.mean, vectors.text.width)]
+        values = vectors.of_terms(inputs.terms)
+        values -= self.mean
+        return [values]
 
     def affinities(self, emojis: tuple[str, ...], vectors: Embeddings) -> Floats:
         """(features, emojis) weights under which each emoji scores by its cosine with the post's text."""

@@ -1,7 +1,7 @@
 """Word and character n-grams, weighted by IDF and by how unevenly they fall among the classes."""
 
 from dataclasses import dataclass
-from typing import ClassVar, Self
+from typing import Any, ClassVar, Self
 
 import numpy as np
 
@@ -9,15 +9,13 @@ from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.features.block import Factors
 from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.numeric.dense import as_saved
-from emojigraph.numeric.ragged import lengths_of, offsets_of, row_sums
 from emojigraph.numeric.sparse_rows import SparseRows, count_matrix
 from emojigraph.storage.state import Saved
 from emojigraph.text import grams
-from emojigraph.text.grams import Grams, Index
+from emojigraph.text.grams import Grams, Index, place_of
 from emojigraph.text.terms import Terms
-
-_LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,34 +41,57 @@ class NGrams(Saved):
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
         keys, offsets = cls.grams(inputs.terms)
         distinct, columns = np.unique(keys, return_inverse=True)
-        by_row = inputs.present.T @ targets if cls.PER_TERM else targets
+        by_row = inputs.terms.present.tocsr().T @ targets if cls.PER_TERM else targets
         by_class = count_matrix(columns.astype(np.int32), offsets, len(distinct)).T @ by_row
         posts = by_class.sum(1) * (distinct != 0)
         kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), cls.MOST_FEATURES)])
         idf = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))
         block = cls(Index(distinct[kept]), as_saved(idf), as_saved(_boost(by_class[kept])))
-        renumbered = np.full(len(distinct), len(kept), np.int32)
-        renumbered[kept] = np.arange(len(kept))
-        return block, block._factors(inputs, renumbered[columns], offsets)
+        return block, block._factors(inputs, keys, offsets)
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
-        keys, offsets = self.grams(inputs.terms)
-        return self._factors(inputs, self.index.find(keys), offsets)
+        return self._factors(inputs, *self.grams(inputs.terms))
 
-    def _factors(self, inputs: Inputs, columns: Ints, offsets: Ints) -> Factors:
-        rows = SparseRows.counting(columns, offsets, len(self.index))
-        idf = self.idf.take(rows.columns)
-        squares, rows.values = row_sums(idf * idf, rows.offsets), idf * self.boost.take(rows.columns)
-        if not self.PER_TERM:
-            rows.values *= self._scales(squares).repeat(lengths_of(rows.offsets))
-            return [rows]
+    def _factors(self, inputs: Inputs, keys: Ints, offsets: Ints) -> Factors:
+        values, columns, starts, squares = _weighed(keys, offsets, self.index.lookup, self.idf, self.boost)
         # An n-gram that two terms of a post share counts as two in its length, which lets terms be worked out alone.
-        present = inputs.present
-        scales = self._scales(present @ squares).repeat(lengths_of(present.indptr))
-        return [SparseRows(scales, present.indices, present.indptr, len(squares)), rows]
+        posts = inputs.terms.present if self.PER_TERM else SparseRows.identity(len(squares))
+        scales = _scales(posts.columns, posts.offsets, squares, self.LENGTH, float(self.LEAST_SQUARES))
+        rows = SparseRows(values, columns, starts, len(self.idf))
+        return [SparseRows(scales, posts.columns, posts.offsets, posts.width), rows]
 
-    def _scales(self, squares: Floats) -> Floats:
-        return self.LENGTH / np.sqrt(np.maximum(squares, self.LEAST_SQUARES), dtype=np.float32)
+
+@compiled(cost=4)
+def _weighed(keys: Ints, offsets: Ints, lookup: Ints, idf: Floats, boost: Floats) -> tuple[Floats, Ints, Ints, Floats]:
+    """The known keys as the arrays of `SparseRows`, and each row's sum of squared IDFs."""
+    values, columns, count = np.empty(len(keys), np.float32), np.empty(len(keys), np.int32), 0
+    starts, squares = np.zeros(len(offsets), np.int64), np.zeros(len(offsets) - 1, np.float32)
+    for row in range(len(squares)):
+        for key in keys[offsets[row] : offsets[row + 1]]:
+            column = place_of(key, lookup)
+            if column < len(idf):
+                values[count], columns[count] = idf[column] * boost[column], column
+                squares[row] += idf[column] * idf[column]
+                count += 1
+        starts[row + 1] = count
+    return values[:count], columns[:count], starts, squares
+
+
+@compiled(cost=1)
+def _scales(rows: Ints, offsets: Ints, squares: Floats, length: float, least: float) -> Floats:
+    """For each row of each post: what brings that post to the length."""
+    scales = np.empty(len(rows), np.float32)
+    for post in range(len(offsets) - 1):
+        total = np.float32(0)
+        for row in rows[offsets[post] : offsets[post + 1]]:
+            total += squares[row]
+        scales[offsets[post] : offsets[post + 1]] = scale(total, length, least)
+    return scales
+
+
+@inlined
+def scale(squares: Any, length: float, least: float) -> Any:
+    return np.float32(length) / np.sqrt(max(squares, np.float32(least)))
 
 
 def _boost(by_class: Floats) -> Floats:
@@ -117,12 +138,7 @@ class Characters(NGrams):
 
     @staticmethod
     def grams(terms: Terms) -> Grams:
-        points, offsets = terms.spelled
-        if len(long := (terms.lengths > _LONGEST_TERM).nonzero()[0]):
-            tails = [np.arange(offsets[i] + 1 + _LONGEST_TERM, offsets[i + 1] - 1) for i in long.tolist()]
-            points = np.delete(points, np.concatenate(tails))
-            offsets = offsets_of(terms.lengths.clip(0, _LONGEST_TERM) + 2)
-        return Grams(grams.all_runs(grams.letter_keys(points), offsets, 4).ravel(), 4 * offsets)
+        return Grams(*grams.letter_runs(*terms.spelled))
 
 
 class Triples(NGrams):

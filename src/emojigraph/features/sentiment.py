@@ -1,5 +1,6 @@
 """VADER's sentiment lexicon, reaching emojis and Chinese slang through their English meanings."""
 
+import math
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -10,15 +11,16 @@ import numpy as np
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.features.block import Factors
-from emojigraph.numeric import Floats
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.compiled import compiled
 from emojigraph.storage.state import Saved
 from emojigraph.text import catalogue
-from emojigraph.text.grams import Index
+from emojigraph.text.grams import Index, place_of
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import description
-from emojigraph.text.negation import is_negated
-from emojigraph.text.normalising import normal_words
-from emojigraph.text.terms import hash_of
+from emojigraph.text.negation import is_negator
+from emojigraph.text.normalising import normal_word
+from emojigraph.text.terms import WORD, hash_of
 
 _STRENGTH = 0.5
 
@@ -36,7 +38,7 @@ def _valences(lexicon: Lexicon) -> tuple[Index, Floats]:
 
     valences = words | {emoji: of_text(description(emoji, lexicon)) for emoji in catalogue.all_untoned()}
     for entry in lexicon.entries.values():
-        name = entry.text if entry.is_emoji else normal_words([entry.text])[0]
+        name = entry.text if entry.is_emoji else normal_word(entry.text)
         valences[name] = of_text(description(entry.text, lexicon))
     table = dict(sorted((hash_of(name), value) for name, value in valences.items() if value))
     return Index(np.array(list(table), np.uint32)), np.array([*table.values(), 0], np.float32)
@@ -57,9 +59,28 @@ class Sentiment(Saved):
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         """For words and for emojis: how positive, how negative, and the balance."""
         terms = inputs.terms
-        values = self.valences.take(self.index.find(terms.hashes)).take(terms.ids)
-        is_emoji = terms.is_emoji.take(terms.ids)
-        values[is_negated(terms) & ~is_emoji] *= -0.7
-        slots = 4 * terms.posts + 2 * is_emoji + (values < 0)
-        sums = np.bincount(slots, np.abs(values), 4 * len(terms)).reshape(-1, 4).astype(np.float32)
-        return [_STRENGTH * np.hstack([np.tanh(sums / 3), np.tanh((sums[:, ::2] - sums[:, 1::2]) / 2)])]
+        arrays = terms.ids, terms.offsets, *terms.spelled, terms.kinds, terms.hashes
+        return [moods(*arrays, self.index.lookup, self.valences)]
+
+
+@compiled(cost=10)
+def moods(
+    ids: Ints, offsets: Ints, points: Ints, spans: Ints, kinds: Ints, hashes: Ints, lookup: Ints, valences: Floats
+) -> Floats:
+    """A word within two terms of a negator has less of the opposite valence."""
+    own, negates = np.empty(len(hashes), np.float32), np.empty(len(hashes), np.bool_)
+    for term in range(len(hashes)):
+        own[term] = valences[place_of(hashes[term], lookup)]
+        negates[term] = is_negator(hashes[term], points[spans[term] : spans[term + 1]])
+    sums = np.zeros((len(offsets) - 1, 6), np.float32)
+    for post in range(len(sums)):
+        reach, row = 0, sums[post]
+        for term in ids[offsets[post] : offsets[post + 1]]:
+            is_emoji = kinds[term] < WORD
+            value = own[term] * np.float32(-0.7 if reach > 0 and not is_emoji else 1)
+            row[2 * int(is_emoji) + int(value < 0)] += abs(value)
+            reach = 2 if negates[term] else reach - 1
+        row[4], row[5] = row[0] - row[1], row[2] - row[3]
+        for k in range(6):
+            row[k] = _STRENGTH * math.tanh(np.float64(row[k]) / (3 if k < 4 else 2)) if row[k] else 0
+    return sums

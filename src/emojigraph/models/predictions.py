@@ -1,5 +1,6 @@
 """A model's scores for some posts, in each form that users get them."""
 
+import math
 from dataclasses import dataclass, replace
 from itertools import repeat
 from typing import Any
@@ -12,7 +13,7 @@ from emojigraph.analysis import metrics
 from emojigraph.errors import InputError
 from emojigraph.models.target import Target
 from emojigraph.numeric import Flags, Floats, Ints
-from emojigraph.numeric.dense import softmax
+from emojigraph.numeric.compiled import compiled
 
 _FEW_ROWS = 100  # waking polars' encoder would take a tenth of a cold start's memory
 
@@ -30,6 +31,23 @@ class Prediction(dict[str, Any]):
         if name not in self:
             raise AttributeError(name)
         return self[name]
+
+
+@compiled(cost=2)
+def _softmax(scores: Floats, shifts: Floats) -> Floats:
+    """Of each post's scores, which lie end to end, plus the shifts."""
+    powers = np.empty((len(scores) // len(shifts), len(shifts)))
+    for post in range(len(powers)):
+        row, most, total = powers[post], -math.inf, 0.0
+        for k in range(len(row)):
+            row[k] = scores[post * len(row) + k] + shifts[k]
+            most = max(most, row[k])
+        for k in range(len(row)):
+            row[k] = math.exp(row[k] - most)
+            total += row[k]
+        for k in range(len(row)):
+            row[k] /= total
+    return powers
 
 
 def check_top(top: int) -> None:
@@ -65,7 +83,8 @@ class Scored:
 
     @property
     def probabilities(self) -> Floats:
-        return softmax(self.logits)
+        shifts = np.array(self.calibration or [0] * self.scores.shape[1], np.float32)
+        return _softmax(np.ascontiguousarray(self.scores, np.float32).ravel(), shifts)
 
     @property
     def labels(self) -> Ints:

@@ -2,23 +2,19 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cached_property
 from typing import ClassVar, Protocol
 
 import numpy as np
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
-from emojigraph.execution.parallel import side_by_side
 from emojigraph.features.block import Block, Factors
 from emojigraph.features.blocks import BLOCKS
+from emojigraph.models.fused import Fused
 from emojigraph.numeric import Floats
 from emojigraph.numeric.dense import product
 from emojigraph.storage.state import State, restored
-
-_NO_BIAS = np.zeros(1, np.float32)
-_MANY_TERMS = 20_000
-_SLOWEST = ("characters", "emoji_head")  # they start first, so that the two threads end together
 
 
 class Predictor(Protocol):
@@ -33,8 +29,12 @@ class Predictor(Protocol):
 
 
 def linear_scores(features: Iterable[Factors], weights: Iterable[Floats], bias: Floats) -> Floats:
-    pairs = zip(features, weights, strict=True)
-    return sum((reduce(lambda right, left: product(left, right), reversed(f), w) for f, w in pairs), bias)
+    scores = bias
+    for factors, part in zip(features, weights, strict=True):
+        for factor in reversed(factors):
+            part = product(factor, part)
+        scores = scores + part
+    return scores
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,11 +47,16 @@ class Linear:
     IS_HEAVY: ClassVar[bool] = False
 
     def scores(self, inputs: Inputs, vectors: Embeddings) -> Floats:
-        def part(name: str) -> Floats:
-            return linear_scores([self.blocks[name].transform(inputs, vectors)], [self.weights[name]], _NO_BIAS)
+        fused = self._fused
+        scores = fused.scores(inputs.terms, vectors) if fused.names else self.bias
+        for name, block in self.blocks.items():
+            if name not in fused.names:
+                scores = linear_scores([block.transform(inputs, vectors)], [self.weights[name]], scores)
+        return scores
 
-        names = sorted(self.blocks, key=lambda name: name not in _SLOWEST)
-        return sum(side_by_side(part, names, worth_it=len(inputs.terms.ids) > _MANY_TERMS), self.bias)
+    @cached_property
+    def _fused(self) -> Fused:
+        return Fused(self.blocks, self.weights, self.bias)
 
     def state(self) -> State:
         arrays = {f"weights.{name}": weights.astype(np.float16) for name, weights in self.weights.items()}

@@ -26,6 +26,8 @@ from emojigraph.text.scripts import HAN_RUN
 
 Batch = Table | Texts
 
+_BATCH_BYTES = 2_000_000  # of text; larger ones outgrow the processor's cache
+
 
 class Read(NamedTuple):
     inputs: Inputs
@@ -59,14 +61,15 @@ class Reader(Saved):
     def batches(self, posts: Source) -> Iterable[Batch]:
         """Plain strings need no table, unless the model reads more than a text."""
         if self.columns or "reply" in self.parts or (texts := strings_in(posts)) is None:
-            return as_posts(posts, self.options).batches()
-        return (texts[rows] for rows in batches_of(texts))
+            return as_posts(posts, self.options).batches(_BATCH_BYTES)
+        return [texts] if isinstance(texts, list) else [texts[rows] for rows in batches_of(texts, _BATCH_BYTES)]
 
     def read(self, batch: Batch, vectors: Embeddings) -> Read:
         unreadable = self.unreadable(batch) if isinstance(batch, Table) else {}
         inputs = self.inputs(batch, vectors.lexicon)
         no_verdict = inputs.terms.is_blank
-        no_verdict[list(unreadable)] = True
+        for row in unreadable:
+            no_verdict[row] = True
         inputs = inputs.without_emojis() if self.hides_emojis else inputs
         terms, warnings = inputs.terms, {}
         if self.vocabulary:

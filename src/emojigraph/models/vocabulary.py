@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from emojigraph.encoders.embeddings import Embeddings
-from emojigraph.numeric import Flags
+from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.storage.state import Saved
-from emojigraph.text.grams import Index
-from emojigraph.text.scripts import is_han
-from emojigraph.text.terms import Terms
+from emojigraph.text.grams import Index, place_of
+from emojigraph.text.scripts import HAN_RUN, is_han
+from emojigraph.text.terms import WORD, Terms
 from emojigraph.text.tokens import Kind
 
 _MOST_WORDS = 50_000
@@ -19,8 +20,7 @@ _BY_CHANCE, _BY_CHANCE_IF_NONE = 0.01, 0.3
 
 
 def _is_chinese(terms: Terms) -> Flags:
-    points, offsets = terms.spelled
-    return is_han(points[offsets[:-1] + 1])
+    return np.array([bool(HAN_RUN.match(name)) for name in terms.names], bool)
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,15 +44,56 @@ class Vocabulary(Saved):
 
     def outside(self, terms: Terms, vectors: Embeddings) -> Flags:
         """The posts with far too few training words for their length, and those with no word that is known at all."""
-        from scipy.special import bdtr
-
-        is_word = terms.kinds == Kind.WORD.value
-        trained = is_word & (self.index.find(terms.hashes) < len(self.index))
         # The vectors carry what was learned over to other words, but hardly from one script to another.
-        in_script = np.where(_is_chinese(terms), self.chinese, 1 - self.chinese) >= _LEAST_SCRIPT_SHARE
-        pretrained = is_word & in_script & vectors.text.knows(terms.hashes)
-        flags = np.column_stack([is_word, trained, trained | pretrained]).astype(np.float32)
-        words, known, understood = (terms.counts @ flags).astype(int).T
-        chance = bdtr(known, words, self.coverage)
-        is_foreign = (words >= _TELLING_WORDS) & (known < _LEAST_COVERAGE * self.coverage * words)
-        return (is_foreign & (chance < _BY_CHANCE)) | ((understood == 0) & (chance < _BY_CHANCE_IF_NONE))
+        scripts = 1 - self.chinese >= _LEAST_SCRIPT_SHARE, self.chinese >= _LEAST_SCRIPT_SHARE
+        by_term = terms.kinds, terms.hashes, *terms.spelled
+        lookups = self.index.lookup, vectors.text.index.lookup
+        return _outside(terms.ids, terms.offsets, *by_term, *lookups, *scripts, self.coverage)
+
+
+@compiled(cost=10)
+def _outside(
+    ids: Ints,
+    offsets: Ints,
+    kinds: Ints,
+    hashes: Ints,
+    points: Ints,
+    spans: Ints,
+    trained: Ints,
+    pretrained: Ints,
+    takes_others: bool,
+    takes_chinese: bool,
+    coverage: float,
+) -> Flags:
+    levels = np.zeros(len(kinds), np.uint8)  # 1 for a word, 2 if the vectors know it, 3 if it was trained on
+    for term in np.flatnonzero(kinds == WORD):
+        in_script = takes_chinese if is_han(points[spans[term] + 1]) else takes_others
+        if place_of(hashes[term], trained) < trained[-1]:
+            levels[term] = 3
+        else:
+            levels[term] = 2 if in_script and place_of(hashes[term], pretrained) < pretrained[-1] else 1
+    outside = np.zeros(len(offsets) - 1, np.bool_)
+    for post in range(len(outside)):
+        words = understood = known = 0
+        for term in ids[offsets[post] : offsets[post + 1]]:
+            words, understood, known = (
+                words + int(levels[term] > 0),
+                understood + int(levels[term] > 1),
+                known + int(levels[term] > 2),
+            )
+        if not understood:
+            outside[post] = _at_most(known, words, coverage) < _BY_CHANCE_IF_NONE
+        elif words >= _TELLING_WORDS and known < _LEAST_COVERAGE * coverage * words:
+            outside[post] = _at_most(known, words, coverage) < _BY_CHANCE
+    return outside
+
+
+@inlined
+def _at_most(hits: int, trials: int, share: float) -> float:
+    """The binomial distribution's CDF."""
+    share = min(share, 1 - 1e-9)
+    term = total = (1 - share) ** trials
+    for k in range(hits):
+        term *= (trials - k) / (k + 1) * share / (1 - share)
+        total += term
+    return total

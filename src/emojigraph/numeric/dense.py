@@ -5,6 +5,7 @@ from typing import Any
 import numpy as np
 
 from emojigraph.numeric import Floats
+from emojigraph.numeric.compiled import inlined
 
 _ONE_THREAD = 200_000  # multiplications
 
@@ -28,6 +29,26 @@ def unit(vectors: Floats) -> Floats:
     """Each row at length one. A row of zeros stays so."""
     scaled: Floats = vectors / norms(vectors)
     return scaled
+
+
+@inlined
+def dot(one: Floats, other: Floats) -> Any:
+    """For compiled loops. Four sums side by side need not wait for each other."""
+    a = b = c = d = np.float32(0)
+    for k in range(0, len(one) - 3, 4):
+        a, b = a + one[k] * other[k], b + one[k + 1] * other[k + 1]
+        c, d = c + one[k + 2] * other[k + 2], d + one[k + 3] * other[k + 3]
+    for k in range(len(one) - len(one) % 4, len(one)):
+        a += one[k] * other[k]
+    return a + b + c + d
+
+
+@inlined
+def normalise(vector: Floats) -> None:
+    """`unit`, in place, for compiled loops."""
+    scale = np.float32(1) / max(np.sqrt(dot(vector, vector)), np.float32(1e-12))
+    for k in range(len(vector)):
+        vector[k] *= scale
 
 
 def as_saved(values: Floats) -> Floats:

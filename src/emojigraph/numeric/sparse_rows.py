@@ -1,15 +1,13 @@
 """Sparse matrices, a row for each post or term."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import scipy  # it loads `sparse` on first use, which a first answer then need not wait for
 
 from emojigraph.numeric import Floats, Ints
-from emojigraph.numeric.ragged import row_sums, selected
-
-_FEW_PRODUCTS = 20_000
+from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric.ragged import selected
 
 
 @dataclass(eq=False, slots=True)
@@ -25,29 +23,52 @@ class SparseRows:
     def counting(cls, columns: Ints, offsets: Ints, width: int) -> "SparseRows":
         """Rows of column numbers as ones. Columns from `width` on are left out."""
         places, starts = selected(columns < width, offsets)
-        kept = columns.take(places)
-        index = kept.dtype if len(kept) < 2**31 else np.int64
-        return cls(np.ones(len(kept), np.float32), kept, starts.astype(index), width)
+        return cls(np.ones(len(places), np.float32), columns.take(places), starts, width)
+
+    @classmethod
+    def marking(cls, columns: Ints, offsets: Ints, width: int) -> "SparseRows":
+        """A one for each column that a row has, however often."""
+        return cls(*distinct(columns, offsets, width), width)
+
+    @classmethod
+    def identity(cls, size: int) -> "SparseRows":
+        return cls(np.ones(size, np.float32), np.arange(size, dtype=np.int32), np.arange(size + 1), size)
 
     @property
     def shape(self) -> tuple[int, int]:
         return len(self.offsets) - 1, self.width
 
     def tocsr(self) -> "scipy.sparse.csr_array":
-        return scipy.sparse.csr_array((self.values, self.columns, self.offsets), self.shape)
+        offsets = self.offsets.astype(self.columns.dtype if len(self.columns) < 2**31 else np.int64, copy=False)
+        return scipy.sparse.csr_array((self.values, self.columns, offsets), self.shape)
 
     def __matmul__(self, right: Floats) -> Floats:
-        if len(self.columns) * right[:1].size > _FEW_PRODUCTS:
-            return self.tocsr() @ right
-        terms = right.take(self.columns, 0)
-        return (self.values @ terms)[None] if self.shape[0] == 1 else row_sums((terms.T * self.values).T, self.offsets)
+        if right.ndim == 1:
+            return (self @ right[:, None])[:, 0]
+        return product(self.columns, self.offsets, self.values, np.ascontiguousarray(right, np.float32))
 
-    def stretches(self, size: int) -> Iterator["SparseRows"]:
-        """`size` rows at a time, without a copy. There is always one at least."""
-        for start in range(0, max(self.shape[0], 1), size):
-            offsets = self.offsets[start : start + size + 1]
-            span = slice(offsets[0], offsets[-1])
-            yield SparseRows(self.values[span], self.columns[span], offsets - offsets[0], self.width)
+
+@compiled(cost=4)
+def product(columns: Ints, offsets: Ints, values: Floats, right: Floats) -> Floats:
+    sums = np.zeros((len(offsets) - 1, right.shape[1]), np.float32)
+    for row in range(len(sums)):
+        for i in range(offsets[row], offsets[row + 1]):
+            for k in range(right.shape[1]):
+                sums[row, k] += values[i] * right[columns[i], k]
+    return sums
+
+
+@compiled(cost=1)
+def distinct(columns: Ints, offsets: Ints, width: int) -> tuple[Floats, Ints, Ints]:
+    kept, starts = np.empty(len(columns), np.int32), np.zeros(len(offsets), np.int64)
+    last_rows, count = np.full(width, -1, np.int32), 0
+    for row in range(len(offsets) - 1):
+        for column in columns[offsets[row] : offsets[row + 1]]:
+            if last_rows[column] != row:
+                kept[count], last_rows[column] = column, row
+                count += 1
+        starts[row + 1] = count
+    return np.ones(count, np.float32), kept[:count], starts
 
 
 def count_matrix(columns: Ints, offsets: Ints, width: int) -> "scipy.sparse.csr_array":

@@ -39,6 +39,9 @@ class GIN(nn.Module):
         spare = -(len(roots) + len(bags)) % 32
         summed = torch.cat([roots + around_roots, around_near, roots.new_zeros(spare, roots.shape[1])])
         own, near, _ = self.first(summed).split([len(roots), len(bags), spare])
-        near = near * filled[slots].unsqueeze(1) if pads(roots.device) else near
-        output: Tensor = self.second(own.index_add(0, slots // sample.near.shape[1], near))
+        if pads(roots.device):  # on a GPU, `index_add` sums in no fixed order
+            summed = own + (near * filled.unsqueeze(1)).unflatten(0, sample.near.shape).sum(1).to(own.dtype)
+        else:
+            summed = own.index_add(0, slots // sample.near.shape[1], near)
+        output: Tensor = self.second(summed)
         return roots + output / output.shape[1] ** 0.5 if self.residual else output.float()

@@ -1,5 +1,6 @@
 """A recipe is a row of settings for the one trainer."""
 
+import math
 from dataclasses import dataclass, replace
 from typing import Any, Literal
 
@@ -56,8 +57,9 @@ class Recipe:
 
     # The run
     steps: int | None = None
-    """With none, the run makes `passes` over the posts, within `step_range`."""
+    """With none, the run makes `passes` over the posts, within `step_range`, but never under `least_passes`."""
     passes: float = 4.0
+    least_passes: float = 1.0
     step_range: tuple[int, int] = (40, 3000)
     rate: float = 0.002
     weight_decay: float = 0.0
@@ -74,6 +76,7 @@ class Recipe:
 
     def steps_for(self, posts: int) -> int:
         least, most = self.step_range
+        most = max(most, math.ceil(self.least_passes * posts / self.link_batch))
         least = min(least, posts // 16 + 1)  # a few dozen posts would only be learned by heart
         return min(max(round(self.passes * posts / self.link_batch), least), most) if self.steps is None else self.steps
 
@@ -101,6 +104,7 @@ RECIPES = {
         link_loss="binary",
         damping=0.0,
         steps=15_000,
+        least_passes=0.0,
         rate=0.005,
         weight_decay=1e-4,
         warm_up=7_500,

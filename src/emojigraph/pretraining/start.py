@@ -8,7 +8,7 @@ import numpy as np
 from scipy import sparse
 
 from emojigraph.encoders.embeddings import Embeddings
-from emojigraph.encoders.ngram_table import Bags, Sums, bags_of
+from emojigraph.encoders.ngram_table import Bags, bags_of
 from emojigraph.execution.parallel import on_threads
 from emojigraph.numeric import Floats, Ints
 from emojigraph.numeric.dense import unit
@@ -87,7 +87,7 @@ def _read(by_term: Grams, index: Index, table: Floats, graph: Graph, batch: tupl
     places, offsets = selected(rows < len(index), bags.offsets)
     word_of = (graph.node_of - posts).clip(-1)
     words = np.stack([word_of[bags.first[places]], word_of[bags.second[places]]], 1)
-    vectors = Sums((SparseRows.counting(rows[places], offsets, len(index)), table)).dense()
+    vectors = unit(SparseRows.counting(rows[places], offsets, len(index)) @ table)
     sums = np.zeros((graph.size - posts, table.shape[1]), np.float32)
     for edges in (graph.edges["post-word"], graph.edges["post-emoji"]):
         starts = edges.sources.searchsorted(np.arange(first, first + len(terms) + 1, dtype=np.int32))
@@ -156,7 +156,7 @@ def _from_counts(posts: sparse.csr_array, terms: Terms, graph: Graph, recipe: Re
 def _extended(posts: sparse.csr_array, index: Index, earlier: Embeddings) -> Floats:
     """The earlier table, in which each new key starts near the posts that hold it."""
     table, new = earlier.text.vectors_of(index.keys), ~earlier.text.knows(index.keys)
-    vectors = Sums((SparseRows(posts.data, posts.indices, posts.indptr, len(index)), table)).dense()
+    vectors = unit(posts @ table)
     vectors -= vectors.mean(0)
     weights = _sif_weights(posts) / (np.bincount(posts.indices, minlength=len(index)) + 10).astype(np.float32)
     table[new] = posts[:, new].T @ vectors * weights[new, None]

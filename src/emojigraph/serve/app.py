@@ -24,6 +24,7 @@ from emojigraph.tables import writers
 from emojigraph.tables.reading import as_posts
 from emojigraph.tables.table import Table
 from emojigraph.text.batches import as_series, batches_of
+from emojigraph.text.token_json import as_json
 
 _STATIC = Path(__file__).parent / "static"
 _JSON = "application/json"
@@ -46,6 +47,10 @@ def _listed(name: str, chunks: Iterable[bytes], is_small: bool) -> Response:
         yield end
 
     return Response(b"".join(pieces()), media_type=_JSON) if is_small else StreamingResponse(pieces(), media_type=_JSON)
+
+
+def _tokens(texts: pl.Series) -> bytes:
+    return b"[%s]" % as_json(reading.tokenize(texts), [b"{"] * len(texts), b",")[:-1]
 
 
 def _batches(model: Model, table: Table) -> Iterable[Table]:
@@ -157,7 +162,7 @@ def create_app(models: dict[str, Model], hosts: set[str] | None) -> FastAPI:
     def tokenize(body: bodies.TextsBody) -> Response:
         """Each text's tokens, emojis and hashtags."""
         texts = as_series(body.texts)
-        parts = (orjson.dumps([*reading.tokenize(texts[rows]).records()]) for rows in batches_of(texts, _TOKEN_BYTES))
+        parts = (_tokens(texts[rows]) for rows in batches_of(texts, _TOKEN_BYTES))
         return _listed("posts", parts, sum(map(len, body.texts)) < _TOKEN_BYTES)
 
     @app.get("/v1/models")

@@ -1,6 +1,7 @@
 """Answer the small requests that wait together with one call, which costs little more than one of them."""
 
 import asyncio
+from concurrent.futures import ThreadPoolExecutor
 from itertools import accumulate, pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ _SMALL_POSTS, _SMALL_CHARACTERS = 50, 10_000
 class Batcher:
     def __init__(self, model: Model) -> None:
         self._model = model
+        self._thread = ThreadPoolExecutor(1)  # its own, since large requests can fill the usual pool
         self._waiting: list[tuple[list[str], asyncio.Future[Any]]] = []
         self._worker: asyncio.Task[None] | None = None
 
@@ -31,7 +33,7 @@ class Batcher:
         while self._waiting:
             batch, self._waiting = self._waiting, []
             posts = [text for texts, _ in batch for text in texts]
-            call = asyncio.get_running_loop().run_in_executor(None, self._model.predict, posts)
+            call = asyncio.get_running_loop().run_in_executor(self._thread, self._model.predict, posts)
             await asyncio.wait([call])
             spans = pairwise(accumulate((len(texts) for texts, _ in batch), initial=0))
             for (_, answer), (start, end) in zip(batch, spans, strict=True):

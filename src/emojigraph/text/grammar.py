@@ -1,6 +1,6 @@
 """The grammar of a post: an ordered list of patterns that together match any text.
 
-Polars scans posts with the joined patterns, and the `regex` module scans a few and names each match's rule, so
+Polars scans posts with the joined patterns, and `re` scans a few and names each match's rule, so
 patterns keep to the syntax that both accept. Polars has no look-around. Where context decides, a rule takes the
 context in as well, and `MatchReader` cuts the match into tokens afterwards.
 
@@ -9,9 +9,9 @@ scan linear in the length of a post. Counted repeats and fine character classes 
 multiply the states of the scanner's automaton, and once those outgrow its cache it runs twenty times slower.
 """
 
+import re
 from collections.abc import Collection, Iterable
-
-import regex
+from functools import lru_cache
 
 from emojigraph.text import catalogue
 from emojigraph.text.scripts import HAN
@@ -19,6 +19,7 @@ from emojigraph.text.scripts import HAN
 # Word boundaries count ASCII letters only: `吃饭#tag` holds a hashtag, and `C#` does not.
 EDGE, NO_EDGE = r"(?-u:\b)", r"(?-u:\B)"
 
+_WHITE_SPACE = r"\t-\r \x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000"  # so `\s` stands only in a class
 INVISIBLE = r"\u00ad\u180e\u200b-\u200f\u202a-\u202e\u2060-\u2069\ufeff"
 LETTER_EMOJI = "ℹ"  # the one emoji that Python takes for a letter
 TOPIC_SUFFIX = r"\[(?:话题|品牌|地点|商品|投票|地区|时刻|超话)\]"
@@ -43,15 +44,17 @@ _CHEEK = rf"[^()（）\[\]\n1-9A-NP-Za-np-z{HAN}\U0001f000-\U0001faff]"
 _ARM = r"[ヽヾ٩۶╮╭╰╯┐┌ノﾉو]"
 
 
-def compiled(pattern: str) -> "regex.Pattern[str]":
-    return regex.compile(pattern.replace("(?-u:", "(?a:"), regex.V1)
+@lru_cache(64)
+def compiled(pattern: str) -> re.Pattern[str]:
+    """For Python, whose own white space has four more control characters."""
+    return re.compile(pattern.replace("(?-u:", "(?a:").replace(r"\s", _WHITE_SPACE))
 
 
 def joined(all_rules: dict[str, str], tail: str = "") -> str:
     return f"(?:{'|'.join(all_rules.values())}){KEYCAP_TAIL}{tail}"
 
 
-def named(all_rules: dict[str, str]) -> "regex.Pattern[str]":
+def named(all_rules: dict[str, str]) -> re.Pattern[str]:
     """A pattern whose `lastgroup` names the rule that matched."""
     return compiled(joined({name: f"(?P<{name}>{rule})" for name, rule in all_rules.items()}))
 
@@ -131,9 +134,9 @@ def rules(faces: Collection[str], terms: Collection[str]) -> dict[str, str]:
         rf"|{EDGE}[a-z0-9]+\.(?:com|org|net|cn|co|io|ly|me|be|tv|gl)/{_URL_REST}*{_URL_END}"
         r"|[A-Za-z0-9]+(?:[._+-][A-Za-z0-9]+){0,2}@[A-Za-z0-9-]+(?:\.[A-Za-z]{2,})+",
         "face": _literals(set(faces) - codes),
-        "image": r"<(?:img|IMG)\s[^<>]*>",
+        "image": r"<(?:img|IMG)[\s][^<>]*>",
         "discord": r"<a?:[A-Za-z0-9_~]+:[0-9]+>",
-        "markup": r"</?(?:a|b|i|p|br|em|div|span|strong)(?:\s[^<>=]*=[^<>]*)?\s?/?>",
+        "markup": r"</?(?:a|b|i|p|br|em|div|span|strong)(?:[\s][^<>=]*=[^<>]*)?[\s]?/?>",
         "emoji": _emoji(),
         "link": rf"\[{name}\]\((?:https?://{_URL_REST}+|[a-z./#][!#-'*-~]{{2,}})\)",
         "bracket": rf"\[{name}\]|［{name}］",

@@ -2,19 +2,20 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from emojigraph.numeric import Ints
+from emojigraph.numeric import Floats, Ints
+from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.numeric.ragged import offsets_of
 from emojigraph.storage.state import Saved
 from emojigraph.text.scripts import is_han
-from emojigraph.text.terms import Terms
-from emojigraph.text.tokens import Kind
+from emojigraph.text.terms import WORD, Terms
 
 _PRIME, _SPREAD, _STIR, _SHIFT = np.array([0x01000193, 0x9E3779B1, 0x85EBCA6B, 15], np.uint32)
-_IN_CACHE = 1 << 17  # keys
+_LETTERS = 4
+_LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
 
 
 class Grams(NamedTuple):
@@ -24,49 +25,64 @@ class Grams(NamedTuple):
     offsets: Ints
 
 
-def mix(first: Ints, second: Ints | np.uint32) -> Ints:
+@inlined
+def mix(first: Any, second: Any) -> Any:
     """The key of one thing followed by another."""
-    mixed = first * _SPREAD
-    mixed ^= mixed >> _SHIFT
-    mixed += second
-    mixed *= _STIR
-    return mixed
+    mixed = np.uint32(first * _SPREAD)
+    return np.uint32(np.uint32((mixed ^ (mixed >> _SHIFT)) + second) * _STIR)
 
 
-def all_runs(hashes: Ints, offsets: Ints, longest: int) -> Ints:
-    """(positions, longest): the key of the run of each length that starts there, or 0 where it would leave its row."""
-    keys, shorter = np.zeros((len(hashes), longest), np.uint32), hashes
-    keys[:, 0] = hashes
-    for step in range(1, longest):
-        keys[:-step, step] = shorter = mix(shorter[:-1], hashes[step:])
-    for step in range(1, longest):
-        lasts = offsets[1:] - step
-        keys[lasts[lasts >= offsets[:-1]], step:] = 0
+@inlined
+def letter_keys(points: Any) -> Any:
+    return mix(points, _PRIME)
+
+
+@compiled(cost=3)
+def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
+    """The key of the run of that length which starts at each place, or 0 where it would leave its row."""
+    keys = np.zeros(len(hashes), np.uint32)
+    for row in range(len(offsets) - 1):
+        for start in range(offsets[row], offsets[row + 1] - length + 1):
+            keys[start] = hashes[start]
+            for place in range(start + 1, start + length):
+                keys[start] = mix(keys[start], hashes[place])
     return keys
 
 
-def runs(hashes: Ints, offsets: Ints, length: int) -> Ints:
-    return np.ascontiguousarray(all_runs(hashes, offsets, length)[:, -1])
-
-
-def letter_keys(points: Ints) -> Ints:
-    return mix(points, _PRIME)
+@compiled(cost=10)
+def letter_runs(points: Ints, offsets: Ints) -> tuple[Ints, Ints]:
+    """For each `spelled` term: the keys of its runs of one to four characters, the spaces around it included."""
+    keys, starts, count = np.empty(_LETTERS * len(points), np.uint32), np.zeros(len(offsets), np.int64), 0
+    letters = np.empty(_LONGEST_TERM + 2, np.uint32)
+    for term in range(len(offsets) - 1):
+        size = min(offsets[term + 1] - offsets[term], len(letters))
+        for i in range(size):
+            letters[i] = letter_keys(points[offsets[term] + i if i < size - 1 else offsets[term + 1] - 1])
+        for start in range(size):
+            for end in range(start, min(start + _LETTERS, size)):
+                keys[count] = letters[end] if end == start else mix(keys[count - 1], letters[end])
+                count += 1
+        starts[term + 1] = count
+    return keys[:count], starts
 
 
 def word_parts(terms: Terms) -> Grams:
     """For each distinct term: its own key, and then one for each Chinese character in it."""
-    points, offsets = terms.spelled
-    han = (points > 0x3000).nonzero()[0]
-    han = han[is_han(points[han])]
-    if not len(han):
-        return Grams(terms.hashes, np.arange(len(offsets)))
-    rows = offsets.searchsorted(han, side="right") - 1
-    in_word = terms.kinds[rows] == Kind.WORD.value
-    han, rows = han[in_word], rows[in_word]
-    sizes = np.bincount(rows, minlength=len(terms.hashes)) + 1
-    keys = terms.hashes.repeat(sizes)
-    keys[np.arange(1, len(han) + 1) + rows] = letter_keys(points[han])
-    return Grams(keys, offsets_of(sizes))
+    return Grams(*parts_of_words(*terms.spelled, terms.hashes, terms.kinds))
+
+
+@compiled(cost=1)
+def parts_of_words(points: Ints, offsets: Ints, hashes: Ints, kinds: Ints) -> tuple[Ints, Ints]:
+    keys, starts, count = np.empty(len(points), np.uint32), np.zeros(len(offsets), np.int64), 0
+    for term in range(len(hashes)):
+        keys[count] = hashes[term]
+        count += 1
+        for point in points[offsets[term] : offsets[term + 1]]:
+            if kinds[term] == WORD and is_han(point):
+                keys[count] = letter_keys(point)
+                count += 1
+        starts[term + 1] = count
+    return keys[:count], starts
 
 
 @dataclass(frozen=True, eq=False)
@@ -80,31 +96,42 @@ class Index(Saved):
         return len(self.keys)
 
     @cached_property
-    def _padded(self) -> Ints:
-        return np.append(self.keys, np.uint32(2**32 - 1))
+    def lookup(self) -> Ints:
+        """For `place_of`: the keys, one past them all, where each bucket of keys starts, and how many keys there are.
 
-    @cached_property
-    def _directory(self) -> tuple[Ints, int]:
-        """Where the keys with each run of leading bits start. Hashes are even, so most runs hold one key at most."""
-        bits = min(max(len(self.keys).bit_length() + 1, 8), 24)
-        counts = np.bincount(self.keys >> (32 - bits), minlength=1 << bits)
-        return offsets_of(counts).astype(np.int32), 32 - bits
+        Hashes are even, so most buckets hold one key at most.
+        """
+        buckets = 2 * len(self.keys) + 1
+        starts = offsets_of(np.bincount(self.keys.astype(np.int64) * buckets >> 32, minlength=buckets))[:-1]
+        return np.concatenate([self.keys, [2**32 - 1], starts, [len(self.keys)]]).astype(np.uint32)
 
     def find(self, keys: Ints) -> Ints:
         """Each key's number, or `len(self)` if it is not in the set."""
-        if len(keys) < 20_000:
-            found: Ints = self.keys.searchsorted(keys).astype(np.int32)
-            found[self._padded.take(found) != keys] = len(self.keys)
-            return found
-        return np.concatenate([self._look_up(keys[i : i + _IN_CACHE]) for i in range(0, len(keys), _IN_CACHE)])
+        return places(keys, self.lookup)
 
-    def _look_up(self, keys: Ints) -> Ints:
-        starts, shift = self._directory
-        found = starts.take(keys >> shift)
-        met = self._padded.take(found)
-        behind = np.flatnonzero(met < keys)
-        while len(behind):
-            found[behind] = later = found.take(behind) + 1
-            met[behind] = next_met = self._padded.take(later)
-            behind = behind[next_met < keys.take(behind)]
-        return np.maximum(found, (met != keys) * np.int32(len(self.keys)))
+
+@inlined
+def place_of(key: Any, lookup: Ints) -> int:
+    count = np.int64(lookup[-1])
+    place = np.int64(lookup[count + 1 + (np.int64(key) * (2 * count + 1) >> 32)])
+    while lookup[place] < key:
+        place += 1
+    return place if lookup[place] == key else count  # type: ignore[return-value]
+
+
+@compiled(cost=3)
+def places(keys: Ints, lookup: Ints) -> Ints:
+    found = np.empty(len(keys), np.int32)
+    for i in range(len(keys)):
+        found[i] = place_of(keys[i], lookup)
+    return found
+
+
+@compiled(cost=5)
+def rows_of(keys: Ints, lookup: Ints, table: Floats) -> Floats:
+    """Each key's row of a table, whose last row is for any key that the index lacks."""
+    rows = np.empty((len(keys), table.shape[1]), np.float32)
+    for i, place in enumerate(places(keys, lookup)):
+        for k in range(table.shape[1]):
+            rows[i, k] = table[place, k]
+    return rows

@@ -5,11 +5,12 @@ from dataclasses import dataclass
 import numpy as np
 import regex
 
-from emojigraph.numeric import Flags, Floats
+from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.storage.state import Saved
-from emojigraph.text.grams import Index
-from emojigraph.text.scripts import HAN_RUN, HIRAGANA
-from emojigraph.text.terms import CAPITALISED, CAPITALS, IN_HASHTAG, Terms
+from emojigraph.text.grams import Index, place_of
+from emojigraph.text.scripts import is_han, is_hiragana
+from emojigraph.text.terms import CAPITALISED, CAPITALS, IN_HASHTAG, WORD, Terms
 from emojigraph.text.tokens import Kind
 
 LANGUAGES = ("English", "Chinese", "other")
@@ -18,23 +19,40 @@ _ENGLISH, _CHINESE, _OTHER = range(3)
 
 def evidence(terms: Terms, english: Index) -> Floats:
     """(posts, `LANGUAGES`): how strongly a post's words speak for each. `english` has common English words."""
-    known = english.find(terms.hashes) < len(english)
-    points, offsets = terms.spelled
-    is_ascii = np.maximum.reduceat(points, offsets[:-1]) < 128
-    columns, weights = np.where(known, _ENGLISH, _OTHER), np.where(known & (terms.lengths < 3), 0.6, 1)
-    for i in (~(known | is_ascii)).nonzero()[0].tolist():
-        columns[i], weights[i] = _by_script(terms.names[i])
-    weights = (weights.astype(np.float32) * (terms.kinds == Kind.WORD.value)).take(terms.ids)
-    columns = columns.take(terms.ids)
-    # Names and hashtags are unknown words in any language.
-    weights[(columns == _OTHER) & (terms.marks & (CAPITALISED | CAPITALS | IN_HASHTAG) > 0)] *= 0.3
-    return np.bincount(3 * terms.posts + columns, weights, 3 * len(terms)).reshape(-1, 3).astype(float)
+    return _evidence(terms.ids, terms.offsets, terms.marks, terms.kinds, terms.hashes, *terms.spelled, english.lookup)
 
 
-def _by_script(word: str) -> tuple[int, float]:
-    if HIRAGANA.search(word):
-        return _OTHER, 4 * len(word)
-    return (_CHINESE, 1.5) if HAN_RUN.search(word) else (_OTHER, 2)
+@compiled(cost=15)
+def _evidence(
+    ids: Ints, offsets: Ints, marks: Ints, kinds: Ints, hashes: Ints, points: Ints, spans: Ints, english: Ints
+) -> Floats:
+    columns, weights = np.zeros(len(kinds), np.int64), np.zeros(len(kinds))
+    for term in np.flatnonzero(kinds == WORD):
+        word = points[spans[term] + 1 : spans[term + 1] - 1]
+        if place_of(hashes[term], english) < english[-1]:
+            columns[term], weights[term] = _ENGLISH, 0.6 if len(word) < 3 else 1.0
+        else:
+            columns[term], weights[term] = _by_script(word)
+    sums = np.zeros((len(offsets) - 1, len(LANGUAGES)))
+    for post in range(len(sums)):
+        for i in range(offsets[post], offsets[post + 1]):
+            # Names and hashtags are unknown words in any language.
+            is_name = columns[ids[i]] == _OTHER and marks[i] & (CAPITALISED | CAPITALS | IN_HASHTAG) > 0
+            sums[post, columns[ids[i]]] += weights[ids[i]] * (0.3 if is_name else 1.0)
+    return sums
+
+
+@inlined
+def _by_script(word: Ints) -> tuple[int, float]:
+    column, weight = _OTHER, 1.0
+    for point in word:
+        if is_hiragana(point):
+            return _OTHER, 4.0 * len(word)
+        if is_han(point):
+            column, weight = _CHINESE, 1.5
+        elif point > 127 and column == _OTHER:
+            weight = 2.0
+    return column, weight
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +68,7 @@ class Languages(Saved):
 
     def outside(self, terms: Terms) -> Flags:
         """The posts in which other languages' words outweigh these ones'. A post with no words is inside."""
-        sums = evidence(terms, self.english)
-        return sums.sum(1) > 2 * sum(sums[:, LANGUAGES.index(name)] for name in self.names) + 0.5
+        return evidence(terms, self.english) @ [-1.0 if name in self.names else 1.0 for name in LANGUAGES] > 0.5
 
 
 @dataclass(frozen=True)

@@ -6,13 +6,11 @@ import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
 
-import numpy as np
 import regex
 
-from emojigraph.numeric import Ints
-from emojigraph.numeric.ragged import flags
 from emojigraph.text import catalogue, grammar
 from emojigraph.text.lexicon import Lexicon, data_lines, narrowed
+from emojigraph.text.phrases import is_phrase
 from emojigraph.text.scripts import HAN, HAN_RUN
 from emojigraph.text.segmenter import Segmenter
 from emojigraph.text.tokens import Kind
@@ -35,6 +33,7 @@ _NAME_PART = regex.compile(rf"[{HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\
 _ASCII_NAME_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")  # the same, in a third of the time
 _RUN_ON_MENTION = re.compile(f"(@[0-9A-Za-z_]+)([{HAN}]{{7}}.*)")  # too much Chinese to be part of a name
 _LONGEST_TOPIC = 64
+_WORD = int(Kind.WORD)
 _KINDS = {
     "url": Kind.URL,
     "discord": Kind.CODE,
@@ -69,7 +68,9 @@ class MatchReader:
             for e in lexicon.entries.values()
             if not (fits(e.text) or HAN_RUN.fullmatch(e.text) or catalogue.is_known(e.text))
         ]
-        self._terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
+        terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
+        self.phrases = frozenset(filter(is_phrase, terms))
+        self._terms = terms - self.phrases
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
         self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
         self._spelled = self.lexicon_emojis | {grammar.LETTER_EMOJI}
@@ -77,6 +78,8 @@ class MatchReader:
         self._rule = lru_cache(1 << 16)(self._find_rule)
 
     def _find_rule(self, piece: str) -> str:
+        if piece.lower() in self.phrases:
+            return "word"
         if piece.isdigit() and piece.isascii() and piece not in self._spelled:
             return "number"
         match = self._named.fullmatch(piece)
@@ -170,13 +173,9 @@ class MatchReader:
     def _is_shortcode(self, text: str) -> bool:
         return self._is_listed(text) or bool(_CUSTOM_SHORTCODE.fullmatch(text))
 
-    def describe_all(self, texts: list[str]) -> tuple[Ints, list[str]]:
-        """Each token's kind, and what it stands for. Most are words, and stand for themselves."""
-        kinds, forms, spelled = bytearray([Kind.WORD]) * len(texts), texts.copy(), self._spelled
-        is_word = flags(str.isalpha, texts) & ~flags(spelled.__contains__, map(str.lower, texts))
-        for i in (~is_word).nonzero()[0].tolist():
-            kinds[i], forms[i] = self._describe(texts[i])
-        return np.frombuffer(kinds, np.uint8), forms
+    def describe(self, text: str) -> tuple[int, str]:
+        """A token's kind, and what it stands for. Most are words, and stand for themselves."""
+        return (_WORD, text) if text.isalpha() and text.lower() not in self._spelled else self._describe(text)
 
     def _describe(self, text: str) -> tuple[Kind, str]:
         if text.lower() in self._spelled:

@@ -7,14 +7,14 @@ from enum import IntEnum
 import numpy as np
 
 from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric.compiled import inlined
 from emojigraph.storage.state import Saved
 from emojigraph.text.grams import Index
 from emojigraph.text.terms import Terms, hash_of, hashes_of
 from emojigraph.text.tokens import Kind
 
 _NEGATORS = ["not", "no", "never", "cannot", "cant", "dont", "didnt", "isnt", "aint", "without", "不", "没", "没有"]
-_NEGATIONS = Index(np.sort(hashes_of(_NEGATORS)))
-_CONTRACTION, _FROM_END = np.array(list(b"n't")), np.array([4, 3, 2])
+_NEGATIONS = hashes_of(_NEGATORS)
 _NEGATED = ["<-+>", "<-->"]
 _NEGATED_HASHES = np.array(list(map(hash_of, _NEGATED)), np.uint32)
 
@@ -30,15 +30,11 @@ def _reached(terms: Terms, is_negator: Flags, is_passed: Flags, reach: int) -> I
         negators = negators[is_passed[negators + distance]]
 
 
-def is_negated(terms: Terms) -> Flags:
-    """Which terms stand within two of a negator."""
-    points, offsets = terms.spelled
-    contracted = (points.take(offsets[1:, None] - _FROM_END, mode="clip") == _CONTRACTION).all(1)
-    is_negator = (contracted | (_NEGATIONS.find(terms.hashes) < len(_NEGATIONS))).take(terms.ids)
-    negated = np.zeros(len(terms.ids), bool)
-    for _, places in _reached(terms, is_negator, ~negated, 2):
-        negated[places] = True
-    return negated
+@inlined
+def is_negator(key: int, spelled: Ints) -> bool:
+    """By a term's hash, and its code points with the spaces around them."""
+    is_contracted = len(spelled) > 4 and spelled[-4] == ord("n") and spelled[-3] == ord("'") and spelled[-2] == ord("t")
+    return is_contracted or key in _NEGATIONS
 
 
 class Role(IntEnum):

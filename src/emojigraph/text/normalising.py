@@ -1,14 +1,13 @@
-"""From texts to terms. Each distinct token of a batch is normalised once."""
+"""From texts to terms. A piece of text is normalised once, and remembered from call to call."""
 
 import re
 import unicodedata
+import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
-from functools import partial
-from itertools import chain, compress, islice, repeat
-from operator import itemgetter, ne
-from string import ascii_lowercase
+from functools import lru_cache, partial
+from itertools import chain, repeat
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -17,19 +16,24 @@ import polars as pl
 from emojigraph.execution.allocation import bulk_allocation
 from emojigraph.execution.parallel import mapped
 from emojigraph.numeric import Ints
-from emojigraph.numeric.ragged import flags, lengths_of, number, offsets_of
+from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric.ragged import lengths_of, offsets_of
 from emojigraph.text.batches import Texts, as_texts, batches_of
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import counted_as
-from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms, hashes_of
+from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
+Term = tuple[str, int]
+"""A name, and its code: 32 bits of its hash, 23 of its length and last letter, four of its kind and four of marks."""
+
 _ELONGATED = re.compile(r"(.)\1\1(?<!\d)\1*")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
-_MANY_PIECES = 5000
 _WORD, _HASHTAG = int(Kind.WORD), int(Kind.HASHTAG)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
+_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 24  # pieces, at 300 bytes each; characters
+_name_of, _code_of = itemgetter(0), itemgetter(1)
 
 
 def terms_of(posts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
@@ -42,90 +46,108 @@ def terms_in(stream: Iterable[Texts], lexicon: Lexicon) -> Terms:
     return _concatenate(mapped(partial(_of_batch, lexicon), stream))
 
 
-def normal_words(words: list[str]) -> list[str]:
-    """In lower case and standard forms, with no letter more than twice in a row. None may hold a line break."""
-    lines = "\n".join(map(partial(unicodedata.normalize, "NFKC"), words))
-    return _ELONGATED.sub(r"\1\1", lines.casefold().replace("’", "'")).split("\n") if words else []
+def normal_word(word: str) -> str:
+    """In lower case and standard forms, with no letter more than twice in a row."""
+    word = word.lower() if word.isascii() else unicodedata.normalize("NFKC", word).casefold().replace("’", "'")
+    return _ELONGATED.sub(r"\1\1", word) if _ELONGATED.search(word) else word
 
 
 def _of_batch(lexicon: Lexicon, texts: Texts) -> Terms:
     """Posts are runs of pieces, pieces are runs of tokens, and a token has any number of terms."""
-    pieces, ids, offsets = tokenizer_for(lexicon).scan(texts)
+    pieces, piece_ids, posts = tokenizer_for(lexicon).scan(texts)
     with bulk_allocation():
-        return (_of_pieces if len(pieces) < _MANY_PIECES else _of_many_pieces)(pieces, lexicon).regrouped(ids, offsets)
-
-
-def _of_pieces(pieces: list[str], lexicon: Lexicon, first: Sequence[str] = ()) -> Terms:
-    """The names start with `first`, which are distinct words."""
-    tokens = tokenizer_for(lexicon).read(pieces, spaces=False)
-    terms, rows = _of_tokens(tokens.forms, tokens.kinds, lexicon, first)
-    return terms.regrouped(rows.take(tokens.ids), tokens.offsets)
-
-
-def _of_many_pieces(pieces: list[str], lexicon: Lexicon) -> Terms:
-    """Three in four are English words that need only lower case. Polars gives them that, and lets other threads run."""
-    words = pl.Series(pieces).str.strip_chars_end(" ")
-    lower, triples = words.str.to_lowercase(), [3 * letter for letter in ascii_lowercase]
-    is_plain = words.str.contains("^[A-Za-z]+$") & ~lower.str.contains_any(triples)
-    is_plain &= ~lower.is_in(sorted(tokenizer_for(lexicon).spelled))
-    words, lower = words.filter(is_plain), lower.filter(is_plain)
-    names = lower.unique(maintain_order=True)
-    capitals, capitalised = (words.str.contains(case).to_numpy() for case in ("^[A-Z]{2,}$", "^[A-Z]"))
-    others = _of_pieces(list(compress(pieces, (~is_plain).to_list())), lexicon, names.to_list())
-    both = replace(
-        others,
-        ids=np.append(others.ids, lower.cast(pl.Enum(names)).to_physical().to_numpy().astype(np.int32)),
-        marks=np.append(others.marks, np.where(capitals, CAPITALS, CAPITALISED * capitalised).astype(np.uint8)),
-        offsets=np.append(others.offsets, len(others.ids) + np.arange(1, len(words) + 1)),
+        by_piece = _normaliser_for(lexicon)(pieces)
+    flat = list(chain.from_iterable(by_piece))
+    codes = np.fromiter(map(_code_of, flat), np.int64, len(flat))
+    sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
+    ids, marks, offsets, firsts, kinds, hashes = _numbered(piece_ids, posts, codes, sizes)
+    return Terms(
+        ids, marks, offsets, list(map(_name_of, map(flat.__getitem__, firsts.tolist()))), kinds, hashes, lexicon
     )
-    return both.take(is_plain.to_numpy().argsort(kind="stable").argsort(kind="stable"))
 
 
-def _of_tokens(forms: list[str], kinds: Ints, lexicon: Lexicon, first: Sequence[str]) -> tuple[Terms, Ints]:
-    """The terms of each token as a post, words first and hashtags next; and each token's row among those."""
-    groups = np.where(kinds == _WORD, 0, np.where(kinds == _HASHTAG, 1, 2))
-    words, tags, others = (list(compress(forms, (groups == group).tolist())) for group in range(3))
-    normal = normal_words(words)
-    rows = _of_hashtags(tags, lexicon) + list(map(partial(_of_other, lexicon), kinds[groups == 2].tolist(), others))
+@compiled(cost=8)
+def _numbered(pieces: Ints, posts: Ints, codes: Ints, sizes: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
+    """The arrays of `Terms`, with each distinct term's first place among the codes in the stead of its name."""
+    slots = np.full(2 * len(codes) + 1, -1, np.int32)  # a hash table of the distinct terms, by linear probing
+    numbers, firsts, count = np.empty(len(codes), np.int32), np.empty(len(codes), np.int64), 0
+    for i in range(len(codes)):
+        slot = (codes[i] >> 31) * len(slots) >> 32
+        while slots[slot] >= 0 and codes[firsts[slots[slot]]] >> 4 != codes[i] >> 4:
+            slot = (slot + 1) % len(slots)
+        if slots[slot] < 0:
+            slots[slot], firsts[count] = count, i
+            count += 1
+        numbers[i] = slots[slot]
 
-    # One name can be of two kinds, as `xd` is in `#XDFans`. So a word goes by its name, and other terms by both.
-    keys: list[Any]
-    keys, ids = number(chain(first, normal, chain.from_iterable(rows)))
-    ids = ids[len(first) :]
-    names = [key if type(key) is str else key[0] for key in keys]
-    name_kinds = np.frombuffer(bytes([_WORD if type(key) is str else key[1] for key in keys]), np.uint8)
-    in_hashtags = IN_HASHTAG * (name_kinds.take(ids[len(words) :]) == _WORD)
-    marks = np.concatenate([_marks(words, normal), in_hashtags], dtype=np.uint8, casting="unsafe")
-    offsets = offsets_of([*repeat(1, len(words)), *map(len, rows)])
-    terms = Terms(ids, marks, offsets, names, name_kinds, hashes_of(names), lexicon)
-    return terms, groups.argsort(kind="stable").argsort(kind="stable")
-
-
-def _marks(forms: list[str], words: list[str]) -> Ints:
-    """How each word was written, from its form as typed and its normal one."""
-    typed, normal = (np.fromiter(map(len, texts), np.int32, len(texts)) for texts in (forms, words))
-    capitalised = CAPITALISED * flags(str.isupper, map(itemgetter(0), forms))
-    case = np.where(flags(str.isupper, forms) & (typed > 1), CAPITALS, capitalised)
-    return (case | ELONGATED * (normal < typed)) * np.frombuffer(bytes(map(ne, forms, words)), bool)
-
-
-def _of_hashtags(tags: list[str], lexicon: Lexicon) -> list[list[Any]]:
-    """A hashtag is a term, and so is each of its words."""
-    parts = list(map(tokenizer_for(lexicon).reader.words_in, tags))
-    words = iter(normal_words(list(chain.from_iterable(parts))))
-    return [
-        [("#" + (tag if tag.isalnum() else _SIGNS.sub("", tag)), _HASHTAG), *islice(words, len(own))]
-        for tag, own in zip(normal_words(tags), parts, strict=True)
-    ]
+    ends, total = np.cumsum(sizes), 0
+    for piece in pieces:
+        total += sizes[piece]
+    ids, marks, offsets = np.empty(total, np.int32), np.empty(total, np.uint8), np.zeros(len(posts), np.int64)
+    place = 0
+    for post in range(len(posts) - 1):
+        for piece in pieces[posts[post] : posts[post + 1]]:
+            for i in range(ends[piece] - sizes[piece], ends[piece]):
+                ids[place], marks[place] = numbers[i], codes[i] & 15
+                place += 1
+        offsets[post + 1] = place
+    own = codes[firsts[:count]]
+    return ids, marks, offsets, firsts[:count], (own >> 4 & 15).astype(np.uint8), (own >> 31).astype(np.uint32)
 
 
-def _of_other(lexicon: Lexicon, kind: int, form: str) -> list[Any]:
-    """Of white space and markup, only a line break is a term."""
-    if kind < _WORD:
-        return [(counted_as(form, lexicon), kind)]
-    if kind >= Kind.MARKUP:
-        return [("\n", int(Kind.SYMBOL))] if "\n" in form or "\r" in form or form.startswith("<br") else []
-    return [(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_words([form])[0]), kind)]
+def _term(name: str, kind: int, marks: int = 0) -> Term:
+    """One name can be of two kinds, as `xd` is in `#XDFans`, and is then two terms."""
+    spelled = name.encode()
+    return name, zlib.crc32(spelled) << 31 | ((len(spelled) & 0x3FFF) << 16 | spelled[-1] << 8 | kind << 4 | marks)
+
+
+class _Normaliser:
+    """The terms of each of some pieces."""
+
+    def __init__(self, lexicon: Lexicon) -> None:
+        self._lexicon, self._tokenizer = lexicon, tokenizer_for(lexicon)
+        self._pieces: dict[str, tuple[Term, ...]] = {}
+        self._tokens: dict[str, tuple[Term, ...]] = {}
+
+    def __call__(self, pieces: list[str]) -> list[tuple[Term, ...]]:
+        found: list[Any] = list(map(self._pieces.get, pieces))
+        if None not in found:
+            return found
+        if len(self._pieces) + len(self._tokens) > _REMEMBERED:
+            self._pieces, self._tokens = {}, {}
+        new, remembered = [i for i, terms in enumerate(found) if terms is None], self._pieces
+        for i, tokens in zip(new, self._tokenizer.cut([pieces[i].rstrip(" ") for i in new]), strict=True):
+            found[i] = terms = self._terms(tokens[0]) if len(tokens) == 1 else self._of_tokens(tokens)
+            if len(pieces[i]) <= _LONGEST_REMEMBERED:
+                remembered[pieces[i]] = terms
+        return found
+
+    def _of_tokens(self, tokens: list[str]) -> tuple[Term, ...]:
+        known = self._tokens
+        return tuple([term for one in tokens for term in known.get(one) or known.setdefault(one, self._terms(one))])
+
+    def _terms(self, token: str) -> tuple[Term, ...]:
+        """A hashtag is a term, and so is each of its words. Of white space and markup, only a line break is one."""
+        kind, form = self._tokenizer.reader.describe(token)
+        if kind == _WORD:
+            return (_term(word := normal_word(form), _WORD, 0 if word == form else _marks(form, word)),)
+        if kind == _HASHTAG:
+            words = (_term(normal_word(word), _WORD, IN_HASHTAG) for word in self._tokenizer.reader.words_in(form))
+            return _term("#" + _SIGNS.sub("", normal_word(form)), _HASHTAG), *words
+        if kind < _WORD:
+            return (_term(counted_as(form, self._lexicon), kind),)
+        if kind >= Kind.MARKUP:
+            return (_term("\n", Kind.SYMBOL),) if "\n" in form or "\r" in form or form.startswith("<br") else ()
+        return (_term(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind),)
+
+
+_normaliser_for = lru_cache(4)(_Normaliser)
+
+
+def _marks(form: str, word: str) -> int:
+    """How a word was written, from its form as typed and its normal one."""
+    case = CAPITALS if form.isupper() and len(form) > 1 else CAPITALISED * form[0].isupper()
+    return case | ELONGATED * (len(word) < len(form))
 
 
 def _concatenate(parts: Iterable[Terms]) -> Terms:

@@ -2,24 +2,28 @@
 
 from collections.abc import Callable
 from functools import cached_property
-from itertools import chain
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from emojigraph.numeric import Ints
-from emojigraph.numeric.ragged import number, offsets_of
+from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric.ragged import offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.batches import Texts, check_lengths
 
-_LARGE_BATCH = 200  # posts; from here on, threads and polars' own tables repay what they cost to start
+_LARGE_BATCH = 100  # posts; from here on, polars' own tables repay what they cost to start
 _CHUNK = 4096
+
+# Given as a column, a pattern keeps its automaton between calls. As a literal, it would spend 15 ms on a new one.
+_MATCHES = pl.col("text").str.extract_all(pl.col("pattern"))
 
 
 class Scan(NamedTuple):
     pieces: list[str]
-    """The distinct matches."""
+    """The matches. In a large batch, each stands once."""
     ids: Ints
     """Every match, as its place in `pieces`."""
     offsets: Ints
@@ -27,34 +31,42 @@ class Scan(NamedTuple):
 
 class Scanner:
     def __init__(self, pattern: str) -> None:
-        self._pattern, self._matches = pattern, pl.first().str.extract_all(pattern)
+        self._pattern = pattern
 
     @cached_property
     def _find_all(self) -> Callable[[str], list[str]]:
         return grammar.compiled(self._pattern).findall
 
     def __call__(self, texts: Texts) -> Scan:
-        return _numbered(list(map(self._find_all, texts))) if isinstance(texts, list) else _scan(texts, self._matches)
+        return _numbered(list(map(self._find_all, texts))) if isinstance(texts, list) else _scan(texts, self._pattern)
 
 
 def _numbered(rows: list[list[str]]) -> Scan:
-    return Scan(*number(chain.from_iterable(rows)), offsets_of(list(map(len, rows))))
+    pieces, ends = list(chain.from_iterable(rows)), accumulate(map(len, rows), initial=0)
+    return Scan(pieces, np.arange(len(pieces), dtype=np.int32), np.fromiter(ends, np.int64, len(rows) + 1))
 
 
-def _scan(texts: pl.Series, matches: pl.Expr) -> Scan:
+def _scan(texts: pl.Series, pattern: str) -> Scan:
     check_lengths(texts)
+    frame = pl.DataFrame({"text": texts, "pattern": pl.Series([pattern]).gather(np.zeros(len(texts), np.uint32))})
     if len(texts) < _LARGE_BATCH:
-        return _numbered(texts.to_frame().select(matches).to_series().to_list())
-    numbered = matches.cast(pl.List(pl.Categorical(pl.Categories.random())))
-    chunks = pl.concat([texts.slice(start, _CHUNK) for start in range(0, len(texts), _CHUNK)], rechunk=False)
-    found = chunks.to_frame().lazy().select(numbered).collect(engine="streaming").to_series()
-    # Threads number the matches in no fixed order. Their order of first use makes every later sum repeatable.
+        return _numbered(frame.select(_MATCHES).to_series().to_list())
+    numbered = _MATCHES.cast(pl.List(pl.Categorical(pl.Categories.random())))
+    chunks = pl.concat(frame.iter_slices(_CHUNK), rechunk=False).lazy().select(numbered)
+    found = chunks.collect(engine="streaming" if len(texts) > _CHUNK else "in-memory").to_series()
     flat = found.explode(empty_as_null=False)
-    numbers = flat.to_physical().to_numpy()
-    firsts = np.full(numbers.max(initial=0) + 1, len(numbers), np.int32)
-    np.minimum.at(firsts, numbers, np.arange(len(numbers), dtype=np.int32))
-    firsts = np.sort(firsts[firsts < len(numbers)])
-    ranks = np.zeros(numbers.max(initial=0) + 1, np.int32)
-    ranks[numbers[firsts]] = np.arange(len(firsts))
-    pieces = flat.gather(firsts).cast(pl.String).to_list()
-    return Scan(pieces, ranks.take(numbers), offsets_of(found.list.len().to_numpy()))
+    ids, firsts = _by_first_use(flat.to_physical().to_numpy())
+    return Scan(flat.gather(firsts).cast(pl.String).to_list(), ids, offsets_of(found.list.len().to_numpy()))
+
+
+@compiled(cost=0.5)
+def _by_first_use(numbers: Ints) -> tuple[Ints, Ints]:
+    """Threads number the matches in no fixed order. Numbering them anew makes every later sum repeatable."""
+    ranks = np.full(numbers.max() + 1 if len(numbers) else 0, -1, np.int32)
+    ids, firsts, count = np.empty(len(numbers), np.int32), np.empty(len(ranks), np.uint32), 0
+    for i in range(len(numbers)):
+        if ranks[numbers[i]] < 0:
+            ranks[numbers[i]], firsts[count] = count, i
+            count += 1
+        ids[i] = ranks[numbers[i]]
+    return ids, firsts[:count]

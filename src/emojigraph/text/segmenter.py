@@ -1,13 +1,12 @@
 """Chinese runs into words, with a lexicon's terms kept whole."""
 
 from collections.abc import Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from typing import Any
 
-END = "\ue000"
-"""Parts one run from the next. It is a private-use character, so no run of Chinese holds it."""
+from emojigraph.execution.parallel import on_threads
 
+_END = "\ue000"  # a private-use character, so no run of Chinese holds it
 _CHUNK = 5000  # runs
 
 
@@ -30,10 +29,10 @@ class Segmenter:
         return self._jieba.cut(run) if len(run) > 1 else [run]
 
     def cut_many(self, runs: list[str]) -> Iterator[list[str]]:
-        """The words of many runs, a stretch at a time, with `END` after each run's."""
-        chunks = [END.join(runs[start : start + _CHUNK]) + END for start in range(0, len(runs), _CHUNK)]
-        if len(chunks) < 2:
-            yield from map(self.cut, chunks)
-        else:
-            with ThreadPoolExecutor(2) as pool:
-                yield from pool.map(self._jieba.cut, chunks)
+        """The words of each run. Many go to the segmenter at once, since it lets other threads run meanwhile."""
+        chunks = [_END.join(runs[start : start + _CHUNK]) + _END for start in range(0, len(runs), _CHUNK)]
+        for words in on_threads(self._jieba.cut, chunks) if len(chunks) > 1 else map(self._jieba.cut, chunks):
+            start = 0
+            while start < len(words):
+                yield words[start : (end := words.index(_END, start))]
+                start = end + 1

@@ -3,8 +3,8 @@
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property, reduce
-from itertools import pairwise
+from functools import reduce
+from itertools import accumulate, pairwise
 from operator import iadd
 
 import numpy as np
@@ -12,13 +12,17 @@ import scipy
 
 from emojigraph.execution.parallel import batches
 from emojigraph.numeric import Flags, Ints
-from emojigraph.numeric.ragged import gather, lengths_of, offsets_of, owners, regroup, selected
-from emojigraph.numeric.sparse_rows import SparseRows, count_matrix
+from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric.kept import kept
+from emojigraph.numeric.ragged import gather, lengths_of, owners, regroup, selected
+from emojigraph.numeric.sparse_rows import SparseRows
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.tokens import Kind
 
-_WORD = int(Kind.WORD)
+WORD = int(Kind.WORD)
+"""As a plain number, which compares sooner than an enum."""
 _BYTES_A_TERM = 8
+_PADDED = (2).__add__
 # How a token was written, which its term no longer shows.
 IN_HASHTAG, CAPITALS, CAPITALISED, ELONGATED = 1, 2, 4, 8
 
@@ -42,31 +46,31 @@ class Terms:
     def __len__(self) -> int:
         return len(self.offsets) - 1
 
-    @cached_property
+    @kept
     def posts(self) -> Ints:
         """The post of each id."""
         return owners(self.offsets)
 
-    @cached_property
+    @kept
     def spelled(self) -> tuple[Ints, Ints]:
         """The code points of each name with a space on either side, and their offsets. Features read these in bulk."""
         points = np.frombuffer(f" {'  '.join(self.names)} ".encode("utf-32-le"), np.uint32)
-        offsets = offsets_of(np.fromiter(map(len, self.names), np.int32, len(self.names)) + 2)
-        return points[: offsets[-1]], offsets
+        ends = accumulate(map(_PADDED, map(len, self.names)), initial=0)
+        return points if self.names else points[:0], np.fromiter(ends, np.int64, len(self.names) + 1)
 
-    @cached_property
+    @kept
     def lengths(self) -> Ints:
         """Of each name."""
         return lengths_of(self.spelled[1]) - 2
 
-    @cached_property
+    @kept
     def is_emoji(self) -> Flags:
-        return self.kinds < _WORD
+        return self.kinds < WORD
 
     @property
     def is_blank(self) -> Flags:
         """Which posts have nothing but white space and markup."""
-        return lengths_of(selected((self.hashes[:, None] != _BLANKS).all(1).take(self.ids), self.offsets)[1]) == 0
+        return _are_blank(self.ids, self.offsets, self.hashes)
 
     def take(self, rows: Ints) -> "Terms":
         return self._at(*gather(self.offsets, rows))
@@ -94,29 +98,31 @@ class Terms:
         """The same posts with only the wanted positions."""
         return self._at(*selected(wanted, self.offsets))
 
-    @cached_property
+    @kept
     def without_emojis(self) -> "Terms":
         return self.keep((~self.is_emoji).take(self.ids))
 
-    @cached_property
+    @kept
     def emojis(self) -> "Terms":
         return self.keep(self.is_emoji.take(self.ids))
 
-    @cached_property
+    @kept
     def counts(self) -> SparseRows:
         """Posts × names: how often the post has the term."""
         return SparseRows.counting(self.ids, self.offsets, len(self.kinds))
 
-    def presence(self) -> "scipy.sparse.csr_array":
+    @kept
+    def present(self) -> SparseRows:
         """Posts × names: one where the post has the term, however often."""
-        matrix = count_matrix(self.ids, self.offsets, len(self.kinds))
-        matrix.sum_duplicates()
-        matrix.data[:] = 1
-        return matrix
+        return SparseRows.marking(self.ids, self.offsets, len(self.kinds))
+
+    def presence(self) -> "scipy.sparse.csr_array":
+        """The same for scipy, and not kept."""
+        return SparseRows.marking(self.ids, self.offsets, len(self.kinds)).tocsr().sorted_indices()
 
     def post_counts(self) -> Ints:
         """In how many posts each name stands."""
-        counts = (np.bincount(part.presence().indices, minlength=len(self.kinds)) for _, part in self.batches())
+        counts = (np.bincount(part.present.columns, minlength=len(self.kinds)) for _, part in self.batches())
         return reduce(iadd, counts)
 
     def commonest_emojis(self, most: int) -> list[str]:
@@ -134,6 +140,17 @@ class Terms:
         counted = (self.kinds <= Kind.NUMBER) & (self.hashes != hash_of("rt")) & (self.hashes != hash_of("http"))
         counted &= with_emojis | ~self.is_emoji
         return np.concatenate([_fingerprints(part.keep(counted.take(part.ids))) for _, part in self.batches()])
+
+
+@compiled(cost=0.2)
+def _are_blank(ids: Ints, offsets: Ints, hashes: Ints) -> Flags:
+    blank = np.ones(len(offsets) - 1, np.bool_)
+    for post in range(len(blank)):
+        for term in ids[offsets[post] : offsets[post + 1]]:
+            if hashes[term] not in _BLANKS:
+                blank[post] = False
+                break
+    return blank
 
 
 def _fingerprints(content: Terms) -> Ints:

@@ -3,35 +3,24 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate, chain, compress, repeat
-from operator import sub
-from typing import NamedTuple
+from itertools import chain, compress, repeat
+from operator import itemgetter
 
 import numpy as np
 import polars as pl
 
 from emojigraph.execution.allocation import bulk_allocation
-from emojigraph.numeric import Ints
-from emojigraph.numeric.ragged import flags, lengths_of, number, offsets_of
+from emojigraph.numeric.ragged import lengths_of, number, offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.batches import Texts, as_texts, rows_with
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
+from emojigraph.text.phrases import Joiner
 from emojigraph.text.scanner import Scan, Scanner
 from emojigraph.text.scripts import HAN_RUN
 from emojigraph.text.tokens import Posts
 
 _CHAIN_HINT = re.compile(grammar.CHAIN_HINT)
-
-
-class _Tokens(NamedTuple):
-    """The tokens of some of a scan's pieces."""
-
-    texts: list[str]
-    """The distinct ones."""
-    ids: Ints
-    pieces: Ints
-    """The piece of each id."""
 
 
 class Tokenizer:
@@ -42,7 +31,10 @@ class Tokenizer:
         spelled = sorted(filter(str.isalpha, reader.lexicon_emojis))
         self.spelled = {*filter(str.isalnum, reader.lexicon_emojis), grammar.LETTER_EMOJI}
         # A match takes its space with it, which halves the number of matches.
-        self._everything = Scanner(grammar.joined(reader.rules, tail=" ?"))
+        # Most are plain words, which need not be tried against every rule, unless an entry could run on from one.
+        runs_on = any(re.match("[A-Za-z]+ ", entry) for entry in lexicon.entries.keys() - reader.phrases)
+        self._everything = Scanner("[A-Za-z]+ |" * (not runs_on) + grammar.joined(reader.rules, tail=" ?"))
+        self._joiner = Joiner(reader.phrases) if reader.phrases else None
         self._around_emojis = Scanner(grammar.joined(grammar.around_emojis(reader.rules, spelled)))
 
     def __call__(self, texts: Sequence[str] | pl.Series) -> Posts:
@@ -51,7 +43,8 @@ class Tokenizer:
             return self.read(found.pieces).regrouped(found.ids, found.offsets)
 
     def scan(self, texts: Texts) -> Scan:
-        return _with_chains_whole(self._everything(texts), texts)
+        found = _with_chains_whole(self._everything(texts), texts)
+        return self._joiner(found) if self._joiner else found
 
     def emojis(self, posts: Sequence[str] | pl.Series) -> list[list[str]]:
         """Each post's emojis, without the cost of reading its words."""
@@ -62,41 +55,35 @@ class Tokenizer:
         renumbered = (may_be_emoji.cumsum(dtype=np.int32) - 1).take(ids[kept])
         return found.regrouped(renumbered, offsets_of(kept).take(offsets)).emojis
 
-    def read(self, pieces: list[str], spaces: bool = True) -> Posts:
-        """Each piece as a post of its own, with or without the spaces that end it."""
+    def read(self, pieces: list[str]) -> Posts:
+        """Each piece as a post of its own."""
         cores = list(map(str.rstrip, pieces, repeat(" ")))
-        # Plain words, mentions and hashtags are most of the pieces, and are one token each.
-        unsigned = map(str.removeprefix, map(str.removeprefix, cores, repeat("@")), repeat("#"))
-        is_plain = flags(str.isalnum, unsigned) & flags(str.isascii, cores)
-        others = {i: cores[i] for i in (~is_plain).nonzero()[0].tolist() if cores[i]}
-        chinese = {i: others.pop(i) for i in list(compress(others, map(HAN_RUN.fullmatch, others.values())))}
-        groups = [_Tokens(*number(compress(cores, is_plain.tolist())), is_plain.nonzero()[0])]
-        groups += [self._cut(others)] if others else []
-        groups += [self._segmented(chinese)] if chinese else []
-        groups += [_end_spaces(pieces, cores)] if spaces else []
+        tokens = self.cut(cores)
+        for own, piece, core in zip(tokens, pieces, cores, strict=True):
+            if len(core) < len(piece):
+                own.append(piece[len(core) :])
+        texts, ids = number(chain.from_iterable(tokens))
+        described = list(map(self.reader.describe, texts))
+        kinds, forms = np.fromiter(map(itemgetter(0), described), np.uint8), list(map(itemgetter(1), described))
+        return Posts(ids, offsets_of(list(map(len, tokens))), texts, kinds, forms, self.reader.lexicon)
 
-        starts = accumulate((len(group.texts) for group in groups), initial=0)
-        ids = np.concatenate([group.ids + start for group, start in zip(groups, starts, strict=False)])
-        owners, texts = np.concatenate([group.pieces for group in groups]), [*chain(*(group.texts for group in groups))]
-        offsets = offsets_of(np.bincount(owners, minlength=len(pieces)))
-        in_order = ids.take(owners.argsort(kind="stable"))
-        return Posts(in_order, offsets, texts, *self.reader.describe_all(texts), self.reader.lexicon)
-
-    def _cut(self, pieces: dict[int, str]) -> _Tokens:
-        tokens = list(map(self.reader.cut, pieces.values()))
-        return _Tokens(*number(chain.from_iterable(tokens)), np.array([*pieces]).repeat(list(map(len, tokens))))
-
-    def _segmented(self, runs: dict[int, str]) -> _Tokens:
-        words, ids = number(chain.from_iterable(self.reader.segmenter.cut_many([*runs.values()])))
-        is_end = ids == ids[-1]  # the segmenter's mark after each run
-        return _Tokens(words, ids[~is_end], np.array([*runs]).repeat(np.diff(is_end.nonzero()[0], prepend=-1) - 1))
-
-
-def _end_spaces(pieces: list[str], cores: list[str]) -> _Tokens:
-    counts = np.fromiter(map(sub, map(len, pieces), map(len, cores)), np.int32, len(pieces))
-    lengths = np.bincount(counts[counts > 0]).nonzero()[0]
-    ids = lengths.searchsorted(counts[counts > 0]).astype(np.int32)
-    return _Tokens([" " * n for n in lengths], ids, counts.nonzero()[0])
+    def cut(self, pieces: list[str]) -> list[list[str]]:
+        """The tokens of each piece. None may end in a space."""
+        tokens, runs = [], []
+        for piece in pieces:
+            # Plain words, mentions and hashtags are most of the pieces, and are one token each.
+            if piece.isascii() and piece.removeprefix("@").removeprefix("#").isalnum():
+                tokens.append([piece])
+            elif HAN_RUN.fullmatch(piece):
+                runs.append(len(tokens))
+                tokens.append([])
+            else:
+                tokens.append(self.reader.cut(piece) if piece else [])
+        for i, words in zip(
+            runs, self.reader.segmenter.cut_many([pieces[i] for i in runs]) if runs else (), strict=True
+        ):
+            tokens[i] = words
+        return tokens
 
 
 def _with_chains_whole(found: Scan, texts: Texts) -> Scan:

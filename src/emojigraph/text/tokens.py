@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
 from itertools import accumulate, pairwise
-from typing import Any, Literal, NamedTuple, overload
+from typing import Literal, NamedTuple, overload
 
 import numpy as np
 import polars as pl
@@ -35,8 +35,8 @@ class Kind(IntEnum):
     SPACE = 10
 
 
-_KIND_NAMES = [kind.name.lower() for kind in Kind]
-_EMOJI_KINDS = frozenset(_KIND_NAMES[: Kind.WORD])
+KIND_NAMES = [kind.name.lower() for kind in Kind]
+_EMOJI_KINDS = frozenset(KIND_NAMES[: Kind.WORD])
 _PLACEHOLDERS = {"mention": "<user>", "number": "<number>", "url": "<url>"}
 
 
@@ -147,7 +147,7 @@ class Posts(Sequence[Post]):
         kinds = self.kinds.take(ids).tolist()
         with bulk_allocation():
             tokens = [
-                Token(text, _KIND_NAMES[kind], start, end, self.forms[i])
+                Token(text, KIND_NAMES[kind], start, end, self.forms[i])
                 for text, kind, (start, end), i in zip(texts, kinds, spans, ids.tolist(), strict=True)
             ]
         return Post(tokens, self.lexicon)
@@ -190,14 +190,6 @@ class Posts(Sequence[Post]):
             spans = pl.DataFrame({"start": offsets[:-1], "length": lengths_of(offsets)})
             columns[name] = spans.select(pl.lit(flat.implode()).first().list.slice("start", "length")).to_series()
         return pl.DataFrame(columns | {name: pl.Series(texts, dtype=pl.String) for name, texts in more.items()})
-
-    def records(self) -> Iterator[dict[str, Any]]:
-        """Each post's `emojis`, `hashtags` and `tokens`, each token with its `text`, `kind`, `start` and `end`."""
-        texts, lengths, kinds = self.texts, list(map(len, self.texts)), [_KIND_NAMES[k] for k in self.kinds.tolist()]
-        for emojis, hashtags, span in zip(self.emojis, self.hashtags, pairwise(self.offsets.tolist()), strict=True):
-            end, ids = 0, self.ids[slice(*span)].tolist()
-            tokens = [{"text": texts[i], "kind": kinds[i], "start": end, "end": (end := end + lengths[i])} for i in ids]
-            yield {"emojis": emojis, "hashtags": hashtags, "tokens": tokens}
 
     def lists(self, values: list[str], wanted: Flags) -> list[list[str]]:
         """For each post, the values of its wanted tokens. Both arguments have an item for each distinct token."""

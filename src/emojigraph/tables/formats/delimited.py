@@ -108,16 +108,18 @@ def _regular(text: str, separator: str, width: int, is_last: bool) -> tuple[pl.D
     """The cells of a block in strict CSV, which polars reads ten times as fast, and any record that runs on."""
     if not separator.isascii() or len(text) < _ROWS_TO_JUDGE or width > _WIDEST_PATTERN:
         return None
-    text = text.rstrip("\n") + "\n" if is_last else text
+    data = (text.rstrip("\n") + "\n" if is_last else text).encode()
     between = f"\\x{ord(separator):02x}"
     cell = f'(?:"(?:[^"]|"")*"|[^"\\n{between}]*)'
-    strict = "".join(pl.Series([text]).str.extract_all(f"^(?:(?:{cell}{between}){{{width - 1}}}{cell}\\n)+")[0])
-    if not strict or len(text) - len(strict) > (0 if is_last else _ROWS_TO_JUDGE // 10):
+    records = pl.first().cast(pl.String).str.extract_all(f"^(?:(?:{cell}{between}){{{width - 1}}}{cell}\\n)+")
+    size = pl.Series([data]).to_frame().select(records.list.first().str.len_bytes()).item() or 0
+    if not size or len(data) - size > (0 if is_last else _ROWS_TO_JUDGE // 10):
         return None
-    cells = pl.read_csv(strict.encode(), has_header=False, separator=separator, infer_schema=False)
-    if separator == "\t" and cells.height != strict.count("\n"):  # perhaps two stray quotes, which `_parse` can tell
+    cells = pl.read_csv(data[:size], has_header=False, separator=separator, infer_schema=False)
+    # Perhaps two stray quotes, which `_parse` can tell.
+    if separator == "\t" and cells.height != data.count(b"\n", 0, size):
         return None
-    return cells.fill_null(""), text[len(strict) :]
+    return cells.fill_null(""), data[size:].decode()
 
 
 def _parse(lines: list[str], separator: str, spaced: bool) -> tuple[list[Row], Sequence[int], int]:

@@ -175,11 +175,11 @@ def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) ->
     frame = sheet.frame
     cells = [pl.nth(i).str.strip_chars(" \t\r\n\xa0\ufeff") for i in range(frame.width)]
     # Files joined end to end repeat the header, sometimes with its byte-order mark in front of a quote.
-    pairs = zip(cells, header, strict=True)
-    is_header = pl.all_horizontal(
+    same = [
         cell.str.head(len(name) + 3).str.strip_chars('"').str.to_lowercase() == name.strip().lower()
-        for cell, name in pairs
-    )
+        for cell, name in zip(cells, header, strict=True)
+    ]
+    is_header = pl.all_horizontal(same)
     # In a single column an empty cell is a post with no text, and dropping it would shift the results.
     empty = pl.all_horizontal(cell == "" for cell in cells) & (frame.width > 1)
     total = pl.lit(False)
@@ -188,6 +188,10 @@ def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) ->
         texts = named_for("text", frame.columns)
         if plain(label).rstrip(":") in _TOTALS and not any(re.search(r"[^\W\d]", cell) for cell in rest):
             total = (pl.int_range(pl.len()) == frame.height - 1) & bool(texts)
+    # Nearly always, the first column is enough to show that no row is such.
+    may_be_layout = (cells[0] == "") | same[0] | total
+    if not frame.select(may_be_layout.any()).item():
+        return sheet
     reasons = frame.select(
         pl.when(empty).then(pl.lit("empty")).when(is_header & bool(_filled(header))).then(pl.lit("the header again"))
         .when(total).then(pl.lit("totals"))
@@ -199,6 +203,6 @@ def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) ->
 
 def _whole_numbers(column: pl.Series) -> pl.Series:
     """The column as integers if that loses nothing. Long ids and leading zeros stay text."""
-    if column.count() and column.str.contains(r"^(0|-?[1-9][0-9]{0,14})$").all():
+    if column.count() and all(part.str.contains(r"^(0|-?[1-9][0-9]{0,14})$").all() for part in (column[:9], column)):
         return column.cast(pl.Int64)
     return column

@@ -10,7 +10,7 @@ from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.encoder import Encoder, named_encoder
 from emojigraph.encoders.frozen import FrozenEncoder
 from emojigraph.encoders.transformer import devices
-from emojigraph.encoders.transformer.backbone import Backbone, load_backbone, located
+from emojigraph.encoders.transformer.backbone import Backbone, identity, load_backbone, located
 from emojigraph.encoders.transformer.emoji_tokens import add_emoji_tokens
 from emojigraph.encoders.tuned import TunedEncoder
 from emojigraph.errors import require
@@ -105,12 +105,14 @@ class AccurateLearner:
         if settings.frozen:
             return FrozenEncoder(Backbone(settings.backbone, device))
         tokenizer, model = load_backbone(located(settings.backbone))
-        first_emoji = len(tokenizer)
+        # Vectors that are trained again may differ in their last bits, so they go by their recipe and their posts.
+        vectors = self._vectors.record.get("recipe"), self._vectors.seen.tobytes()
+        first_emoji, start = len(tokenizer), repr((identity("", model), settings.emoji_tokens, self._loss, vectors))
         if settings.emoji_tokens:
             add_emoji_tokens(tokenizer, model, self._vectors)
         encoder = TunedEncoder(tokenizer.backend_tokenizer, model.to(device), first_emoji)
         self._tuner = Tuner(encoder, train.targets.shape[1], self._loss, settings.seed)
-        self.checkpoint = self._tuner.fit(train, dev, self._destination)
+        self.checkpoint = self._tuner.fit(train, dev, self._destination, start)
         return self._tuner.finished()
 
     def _encoded(self, examples: Examples) -> Examples:

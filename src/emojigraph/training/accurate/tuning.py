@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from torch.nn import functional as F
 
 from emojigraph.encoders.transformer import devices
-from emojigraph.encoders.transformer.backbone import Row, encode_rows, identity, mean_pool, padded
+from emojigraph.encoders.transformer.backbone import Row, encode_rows, mean_pool, padded
 from emojigraph.encoders.tuned import TunedEncoder
 from emojigraph.numeric import Floats, Ints
 from emojigraph.pretraining.checkpoint import Checkpoint, moments_of, restore_moments
@@ -120,13 +120,14 @@ class Tuner(nn.Module):
         steps = int(np.clip(np.clip(usual * epoch, *_STEPS), least * epoch, most * epoch))
         return [batch for _ in range(-(-steps // epoch)) for batch in _batches(rows, random)][:steps]
 
-    def fit(self, train: Examples, dev: Examples, destination: Path | None) -> Checkpoint:
-        """Train until the dev rows stop improving, and keep the best weights. The caller removes the checkpoint."""
+    def fit(self, train: Examples, dev: Examples, destination: Path | None, start: str) -> Checkpoint:
+        """Train until the dev rows stop improving, and keep the best weights. The caller removes the checkpoint.
+
+        `start` names what the model was made from.
+        """
         rows, targets = self._encoder.rows(train.inputs), train.weighted
         dev_rows, dev_targets = self._encoder.rows(dev.inputs), dev.targets * train.class_weights
-        name = (
-            repr((identity("", self.model), rows, dev_rows, self._seed, self.model.device)).encode() + targets.tobytes()
-        )
+        name = repr((start, rows, dev_rows, self._seed, self.model.device)).encode() + targets.tobytes()
         checkpoint, plan = Checkpoint(destination, hashlib.sha256(name).hexdigest()), self._plan(rows)
         best: dict[str, Tensor] = {}
         state: dict[str, Any] = {"done": 0, "best": [], "misses": 0}
