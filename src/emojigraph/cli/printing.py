@@ -33,10 +33,11 @@ def json_lines(records: Iterable[dict[str, Any]]) -> bytes:
 
 def print_encoded(blocks: Iterable[bytes]) -> None:
     """Each block holds whole JSON lines."""
+    from emojigraph.text.token_json import LINE_BREAKS
+
     for block in blocks:
-        # JSON allows these three as they are, but some readers take them for the end of a line.
-        for character in "" if block.isascii() else "\x85\u2028\u2029":
-            block = block.replace(character.encode(), b"\\u%04x" % ord(character))
+        for character, escape in () if block.isascii() else LINE_BREAKS.items():
+            block = block.replace(character.encode(), escape.encode())
         sys.stdout.buffer.write(block)
 
 

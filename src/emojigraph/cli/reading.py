@@ -1,18 +1,19 @@
 """Commands that show how files and posts are read."""
 
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
 from operator import methodcaller
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import orjson
 from typer import Option
 
 import emojigraph
 from emojigraph.cli import options
-from emojigraph.cli.printing import first_rows, print_encoded, print_json, print_table, to_terminal
+from emojigraph.cli.printing import first_rows, print_json, print_table, to_terminal
 from emojigraph.execution.cluster import on_ray
 
 if TYPE_CHECKING:
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
     from emojigraph.text.lexicon import Lexicon
     from emojigraph.text.tokens import Post
 
-_BATCH_BYTES = 2_000_000  # of text; its tokens take twenty times as much
+_BATCH_BYTES = 4_000_000  # of text; its tokens take twenty times as much
 
 
 def inspect(
@@ -96,7 +97,7 @@ def tokenize(
         if file:
             writers.write_beside(mapped(job.frames, tables), file)
         else:
-            print_encoded(mapped(job.lines, tables))
+            sys.stdout.buffer.writelines(mapped(job.lines, tables))
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,7 @@ class _Tokenizing:
     lexicon: "Lexicon"
     render: Callable[["Post"], str] | None
 
-    def lines(self, table: "Table") -> bytes:
+    def lines(self, table: "Table") -> Any:
         from emojigraph.text.token_json import as_json
 
         posts = emojigraph.tokenize(table, lexicon=self.lexicon)

@@ -65,7 +65,7 @@ def batches(sizes: Ints, most_bytes: int | None = None) -> list[slice]:
     """Stretches of rows of about equal size, given each row's bytes. There is always one at least."""
     ends = (sizes + _ROW_BYTES).cumsum(dtype=np.int64)
     total = int(ends[-1]) if len(ends) else 0
-    count = total // min(most_bytes or BATCH_BYTES, BATCH_BYTES) + 1
+    count = total // (most_bytes or BATCH_BYTES) + 1
     count += -count % _THREADS if count > 1 else 0
     cuts = np.unique(ends.searchsorted(np.arange(1, count) * total // count) + 1).tolist() if count > 1 else []
     return [slice(start, end) for start, end in pairwise([0, *(cut for cut in cuts if cut < len(ends)), len(ends)])]

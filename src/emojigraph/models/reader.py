@@ -26,8 +26,6 @@ from emojigraph.text.scripts import HAN_RUN
 
 Batch = Table | Texts
 
-_BATCH_BYTES = 2_000_000  # of text; larger ones outgrow the processor's cache
-
 
 class Read(NamedTuple):
     inputs: Inputs
@@ -61,8 +59,8 @@ class Reader(Saved):
     def batches(self, posts: Source) -> Iterable[Batch]:
         """Plain strings need no table, unless the model reads more than a text."""
         if self.columns or "reply" in self.parts or (texts := strings_in(posts)) is None:
-            return as_posts(posts, self.options).batches(_BATCH_BYTES)
-        return [texts] if isinstance(texts, list) else [texts[rows] for rows in batches_of(texts, _BATCH_BYTES)]
+            return as_posts(posts, self.options).batches()
+        return [texts] if isinstance(texts, list) else [texts[rows] for rows in batches_of(texts)]
 
     def read(self, batch: Batch, vectors: Embeddings) -> Read:
         unreadable = self.unreadable(batch) if isinstance(batch, Table) else {}

@@ -50,7 +50,7 @@ def _listed(name: str, chunks: Iterable[bytes], is_small: bool) -> Response:
 
 
 def _tokens(texts: pl.Series) -> bytes:
-    return b"[%s]" % as_json(reading.tokenize(texts), [b"{"] * len(texts), b",")[:-1]
+    return b"[%s]" % as_json(reading.tokenize(texts), [b"{"] * len(texts), b",")[:-1].tobytes()
 
 
 def _batches(model: Model, table: Table) -> Iterable[Table]:

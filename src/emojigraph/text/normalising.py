@@ -8,19 +8,19 @@ from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import chain, repeat
 from operator import itemgetter
-from typing import Any
 
 import numpy as np
 import polars as pl
 
-from emojigraph.execution.allocation import bulk_allocation
 from emojigraph.execution.parallel import mapped
 from emojigraph.numeric import Ints
 from emojigraph.numeric.compiled import compiled
 from emojigraph.numeric.ragged import lengths_of, offsets_of
 from emojigraph.text.batches import Texts, as_texts, batches_of
 from emojigraph.text.lexicon import Lexicon
+from emojigraph.text.matches import MatchReader
 from emojigraph.text.meanings import counted_as
+from emojigraph.text.memory import Memory
 from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
@@ -32,7 +32,6 @@ _ELONGATED = re.compile(r"(.)\1\1(?<!\d)\1*")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD, _HASHTAG = int(Kind.WORD), int(Kind.HASHTAG)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
-_REMEMBERED, _LONGEST_REMEMBERED = 300_000, 24  # pieces, at 300 bytes each; characters
 _name_of, _code_of = itemgetter(0), itemgetter(1)
 
 
@@ -55,8 +54,7 @@ def normal_word(word: str) -> str:
 def _of_batch(lexicon: Lexicon, texts: Texts) -> Terms:
     """Posts are runs of pieces, pieces are runs of tokens, and a token has any number of terms."""
     pieces, piece_ids, posts = tokenizer_for(lexicon).scan(texts)
-    with bulk_allocation():
-        by_piece = _normaliser_for(lexicon)(pieces)
+    by_piece = _memory_for(lexicon)(pieces)
     flat = list(chain.from_iterable(by_piece))
     codes = np.fromiter(map(_code_of, flat), np.int64, len(flat))
     sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
@@ -101,47 +99,25 @@ def _term(name: str, kind: int, marks: int = 0) -> Term:
     return name, zlib.crc32(spelled) << 31 | ((len(spelled) & 0x3FFF) << 16 | spelled[-1] << 8 | kind << 4 | marks)
 
 
-class _Normaliser:
-    """The terms of each of some pieces."""
-
-    def __init__(self, lexicon: Lexicon) -> None:
-        self._lexicon, self._tokenizer = lexicon, tokenizer_for(lexicon)
-        self._pieces: dict[str, tuple[Term, ...]] = {}
-        self._tokens: dict[str, tuple[Term, ...]] = {}
-
-    def __call__(self, pieces: list[str]) -> list[tuple[Term, ...]]:
-        found: list[Any] = list(map(self._pieces.get, pieces))
-        if None not in found:
-            return found
-        if len(self._pieces) + len(self._tokens) > _REMEMBERED:
-            self._pieces, self._tokens = {}, {}
-        new, remembered = [i for i, terms in enumerate(found) if terms is None], self._pieces
-        for i, tokens in zip(new, self._tokenizer.cut([pieces[i].rstrip(" ") for i in new]), strict=True):
-            found[i] = terms = self._terms(tokens[0]) if len(tokens) == 1 else self._of_tokens(tokens)
-            if len(pieces[i]) <= _LONGEST_REMEMBERED:
-                remembered[pieces[i]] = terms
-        return found
-
-    def _of_tokens(self, tokens: list[str]) -> tuple[Term, ...]:
-        known = self._tokens
-        return tuple([term for one in tokens for term in known.get(one) or known.setdefault(one, self._terms(one))])
-
-    def _terms(self, token: str) -> tuple[Term, ...]:
-        """A hashtag is a term, and so is each of its words. Of white space and markup, only a line break is one."""
-        kind, form = self._tokenizer.reader.describe(token)
-        if kind == _WORD:
-            return (_term(word := normal_word(form), _WORD, 0 if word == form else _marks(form, word)),)
-        if kind == _HASHTAG:
-            words = (_term(normal_word(word), _WORD, IN_HASHTAG) for word in self._tokenizer.reader.words_in(form))
-            return _term("#" + _SIGNS.sub("", normal_word(form)), _HASHTAG), *words
-        if kind < _WORD:
-            return (_term(counted_as(form, self._lexicon), kind),)
-        if kind >= Kind.MARKUP:
-            return (_term("\n", Kind.SYMBOL),) if "\n" in form or "\r" in form or form.startswith("<br") else ()
-        return (_term(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind),)
+@lru_cache(4)
+def _memory_for(lexicon: Lexicon) -> Memory[Term]:
+    tokenizer = tokenizer_for(lexicon)
+    return Memory(tokenizer.cut, partial(_terms_of_token, tokenizer.reader))
 
 
-_normaliser_for = lru_cache(4)(_Normaliser)
+def _terms_of_token(reader: MatchReader, token: str) -> tuple[Term, ...]:
+    """A hashtag is a term, and so is each of its words. Of white space and markup, only a line break is one."""
+    kind, form = reader.describe(token)
+    if kind == _WORD:
+        return (_term(word := normal_word(form), _WORD, 0 if word == form else _marks(form, word)),)
+    if kind == _HASHTAG:
+        words = [_term(normal_word(word), _WORD, IN_HASHTAG) for word in reader.words_in(form)]
+        return _term("#" + _SIGNS.sub("", normal_word(form)), _HASHTAG), *words
+    if kind < _WORD:
+        return (_term(counted_as(form, reader.lexicon), kind),)
+    if kind >= Kind.MARKUP:
+        return (_term("\n", Kind.SYMBOL),) if "\n" in form or "\r" in form or form.startswith("<br") else ()
+    return (_term(_PLACEHOLDERS.get(kind) or (form if kind == Kind.NUMBER else normal_word(form)), kind),)
 
 
 def _marks(form: str, word: str) -> int:

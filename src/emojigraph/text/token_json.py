@@ -3,12 +3,15 @@
 from typing import Any
 
 import numpy as np
-import orjson
+import polars as pl
 
 from emojigraph.numeric import Ints
 from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.numeric.ragged import offsets_of
 from emojigraph.text.tokens import KIND_NAMES, Kind, Posts
+
+LINE_BREAKS = {character: f"\\u{ord(character):04x}" for character in "\x85\u2028\u2029"}
+"""JSON allows these three as they are, but some readers take them for the end of a line."""
 
 # The parts that every post has come first among the strings, and are known by their places.
 _FIXED = [b'"emojis":[', b'],"hashtags":[', b'],"tokens":[', b',"end":', b"},", b",", b"]}"]
@@ -18,15 +21,18 @@ _WORD, _HASHTAG = int(Kind.WORD), int(Kind.HASHTAG)
 _AROUND_A_TOKEN = 30  # bytes at most, with both of its offsets
 
 
-def as_json(posts: Posts, openings: list[bytes], separator: bytes) -> bytes:
-    """For each post: its opening, such as `{"row":1,`; its `emojis`, `hashtags` and `tokens`; and one more byte."""
-    kinds = [f',"kind":"{name}","start":'.encode() for name in KIND_NAMES]
-    pairs = zip(map(orjson.dumps, posts.texts), posts.kinds.tolist(), strict=True)
-    tokens = [b'{"text":' + text + kinds[kind] for text, kind in pairs]
-    strings = [*_FIXED, *tokens, *map(orjson.dumps, posts.forms), *openings]
-    spans, lengths = offsets_of(list(map(len, strings))), np.fromiter(map(len, posts.texts), np.int64)
-    source = np.frombuffer(b"".join(strings), np.uint8)
-    return _written(posts.ids, posts.offsets, posts.kinds, lengths, source, spans, separator[0]).tobytes()
+def as_json(posts: Posts, openings: list[bytes], separator: bytes) -> Ints:
+    """The bytes of each post: its opening, such as `{"row":1,`; its `emojis`, `hashtags` and `tokens`; and one more."""
+    texts, forms = pl.Series(posts.texts, dtype=pl.String), pl.Series(posts.forms, dtype=pl.String)
+    tokens = pl.DataFrame({"text": texts, "kind": pl.Series(KIND_NAMES).gather(posts.kinds)}).to_struct()
+    # The shortest way to a JSON string is through an object of one field with no name.
+    forms = forms.to_frame("").to_struct().struct.json_encode().str.slice(4).str.head(-1)
+    fixed, opened = (pl.Series(parts, dtype=pl.Binary).cast(pl.String) for parts in (_FIXED, openings))
+    strings = pl.concat([fixed, tokens.struct.json_encode().str.head(-1) + ',"start":', forms, opened])
+    strings = strings.str.replace_many(LINE_BREAKS)
+    source = np.frombuffer(strings.str.join("").cast(pl.Binary).item(), np.uint8)
+    spans, lengths = offsets_of(strings.str.len_bytes()), texts.str.len_chars().to_numpy().astype(np.int64)
+    return _written(posts.ids, posts.offsets, posts.kinds, lengths, source, spans, separator[0])
 
 
 @compiled(cost=40)

@@ -4,21 +4,22 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import chain, compress, repeat
-from operator import itemgetter
+from operator import itemgetter, sub
 
 import numpy as np
 import polars as pl
 
 from emojigraph.execution.allocation import bulk_allocation
-from emojigraph.numeric.ragged import lengths_of, number, offsets_of
+from emojigraph.numeric.ragged import lengths_of, offsets_of
 from emojigraph.text import grammar
 from emojigraph.text.batches import Texts, as_texts, rows_with
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
+from emojigraph.text.memory import Memory
 from emojigraph.text.phrases import Joiner
 from emojigraph.text.scanner import Scan, Scanner
 from emojigraph.text.scripts import HAN_RUN
-from emojigraph.text.tokens import Posts
+from emojigraph.text.tokens import Kind, Posts
 
 _CHAIN_HINT = re.compile(grammar.CHAIN_HINT)
 
@@ -34,6 +35,7 @@ class Tokenizer:
         # Most are plain words, which need not be tried against every rule, unless an entry could run on from one.
         runs_on = any(re.match("[A-Za-z]+ ", entry) for entry in lexicon.entries.keys() - reader.phrases)
         self._everything = Scanner("[A-Za-z]+ |" * (not runs_on) + grammar.joined(reader.rules, tail=" ?"))
+        self._memory = Memory(self.cut, lambda token: ((token, *reader.describe(token)),))
         self._joiner = Joiner(reader.phrases) if reader.phrases else None
         self._around_emojis = Scanner(grammar.joined(grammar.around_emojis(reader.rules, spelled)))
 
@@ -57,18 +59,24 @@ class Tokenizer:
 
     def read(self, pieces: list[str]) -> Posts:
         """Each piece as a post of its own."""
-        cores = list(map(str.rstrip, pieces, repeat(" ")))
-        tokens = self.cut(cores)
-        for own, piece, core in zip(tokens, pieces, cores, strict=True):
-            if len(core) < len(piece):
-                own.append(piece[len(core) :])
-        texts, ids = number(chain.from_iterable(tokens))
-        described = list(map(self.reader.describe, texts))
-        kinds, forms = np.fromiter(map(itemgetter(0), described), np.uint8), list(map(itemgetter(1), described))
-        return Posts(ids, offsets_of(list(map(len, tokens))), texts, kinds, forms, self.reader.lexicon)
+        by_piece = self._memory(pieces)
+        flat, count = list(chain.from_iterable(by_piece)), len(by_piece)
+        texts, kinds, forms = (list(map(itemgetter(part), flat)) for part in range(3))
+        # A piece's last spaces are a token too. They are added here, so that most pieces stay one token.
+        spaces = np.fromiter(
+            map(sub, map(len, pieces), map(len, map(str.rstrip, pieces, repeat(" ")))), np.int32, count
+        )
+        sizes, ends = np.unique(spaces[spaces > 0]), np.fromiter(map(len, by_piece), np.int64, count).cumsum()
+        ids = np.insert(
+            np.arange(len(flat), dtype=np.int32), ends[spaces > 0], len(flat) + sizes.searchsorted(spaces[spaces > 0])
+        )
+        blanks, kinds = [" " * size for size in sizes], kinds + [Kind.SPACE] * len(sizes)
+        offsets = np.append(0, ends + (spaces > 0).cumsum())
+        return Posts(ids, offsets, texts + blanks, np.array(kinds, np.uint8), forms + blanks, self.reader.lexicon)
 
     def cut(self, pieces: list[str]) -> list[list[str]]:
-        """The tokens of each piece. None may end in a space."""
+        """The tokens of each piece, less the spaces that end it."""
+        pieces = list(map(str.rstrip, pieces, repeat(" ")))
         tokens, runs = [], []
         for piece in pieces:
             # Plain words, mentions and hashtags are most of the pieces, and are one token each.

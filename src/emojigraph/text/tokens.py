@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from enum import IntEnum
-from itertools import accumulate, pairwise
+from itertools import accumulate, compress, pairwise
 from typing import Literal, NamedTuple, overload
 
 import numpy as np
@@ -118,7 +118,7 @@ class Post:
 
 @dataclass(frozen=True, repr=False, eq=False)
 class Posts(Sequence[Post]):
-    """A batch of tokenized posts. Each distinct token is described once, and posts are runs of ids."""
+    """A batch of tokenized posts. A token that recurs is described once, and posts are runs of ids."""
 
     ids: Ints
     offsets: Ints
@@ -186,7 +186,8 @@ class Posts(Sequence[Post]):
         columns = {}
         for name, kinds in (wanted | {"hashtags": self.kinds == Kind.HASHTAG}).items():
             places, offsets = selected(kinds.take(self.ids), self.offsets)
-            flat = pl.Series(self.texts if name == "tokens" else self.forms, dtype=pl.String).gather(self.ids[places])
+            strings = compress(self.texts if name == "tokens" else self.forms, kinds.tolist())
+            flat = pl.Series(list(strings), dtype=pl.String).gather((kinds.cumsum() - 1).take(self.ids[places]))
             spans = pl.DataFrame({"start": offsets[:-1], "length": lengths_of(offsets)})
             columns[name] = spans.select(pl.lit(flat.implode()).first().list.slice("start", "length")).to_series()
         return pl.DataFrame(columns | {name: pl.Series(texts, dtype=pl.String) for name, texts in more.items()})
