@@ -10,7 +10,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 import torch
-from shared import parser, print_header, print_row, timed
+from shared import best_time, parser, print_header, print_row, timed
 from torch_geometric.nn import GINConv
 
 from emojigraph.encoders.transformer import devices
@@ -22,7 +22,8 @@ from emojigraph.pretraining.trainer import Trainer
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 
-STEPS, ROUNDS = 20, 5
+STEPS, ROUNDS = 10, 5
+PAPERS_PAIRS, PAPERS_GFLOPS = 125, 270  # its own code, on a processor with no bf16
 
 
 class GeometricEncoder(torch.nn.Module):
@@ -71,6 +72,12 @@ def main():
     for _ in range(ROUNDS):
         for name, trainer in trainers.items():
             seconds[name].append(timed(lambda t=trainer: [float(t.step()["post"]) for _ in range(STEPS)])[1])
+    square = torch.randn(2048, 2048)
+    rate = 2 * 2048**3 / best_time(lambda: square @ square, 5) / 1e9
+    pairs, scaled = STEPS * 3 * 32 / np.median(seconds["emojigraph"]), PAPERS_PAIRS * rate / PAPERS_GFLOPS
+    print(
+        f"float32 runs at {rate:.0f} GFLOP/s, where the paper's code does {scaled:.0f} pairs/s: {pairs / scaled:.1f}x"
+    )
     print(f"{device}, {devices.fast_dtype(device)} on every side\n")
     print_header("Encoder", "Pairs/s", "emojigraph is")
     for name, times in seconds.items():

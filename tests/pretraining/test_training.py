@@ -152,3 +152,10 @@ def test_an_interrupted_run_resumes_and_ends_as_an_unbroken_one(recipe, tmp_path
 @pytest.mark.parametrize("posts", [["hello"], ["😀"], ["no emojis here", "nor here"], ["!!!", "???"]])
 def test_a_corpus_with_hardly_a_graph_still_gives_vectors(posts):
     assert np.isfinite(eg.pretrain(posts, recipe=QUICK).embed(["hello 😀"])).all()
+
+
+@pytest.mark.parametrize(
+    ("posts", "terms", "steps"), [(12_800, 20, 100), (1_000_000, 20, 3000), (4_096_000, 20, 8000), (256_000, 120, 750)]
+)
+def test_a_run_has_a_budget_of_text_but_draws_every_post(posts, terms, steps):
+    assert eg.Recipe().steps_for(posts, posts * terms) == steps

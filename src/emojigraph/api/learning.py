@@ -51,8 +51,10 @@ def pretrain(
     changes = {"backbone": backbone, "steps": steps, "max_emojis": max_emojis, "window": window, "seed": seed}
     chosen = recipe_named(recipe, objectives=names_in(objectives), **changes)
     destination = _destination(output, embeddings.KIND, overwrite)
-    terms = _corpus(posts, ReadOptions.of(text, columns, encoding), lexicon)
-    vectors = replace(run.pretrain(terms, chosen, device, destination), meanings=meanings_in(terms))
+    corpus = [_corpus(posts, ReadOptions.of(text, columns, encoding), lexicon)]
+    meanings = meanings_in(corpus[0])
+    # The run is given the only reference to the terms, so that it can free them once it has the graph.
+    vectors = replace(run.pretrain(corpus.pop(), chosen, device, destination), meanings=meanings)
     if destination:
         _save(vectors, destination, overwrite)
     return vectors

@@ -1,6 +1,5 @@
 """The shipped transformer, on ONNX Runtime: windows of tokens in, a vector for each out."""
 
-import os
 from array import array
 from collections import OrderedDict
 from concurrent.futures import ThreadPoolExecutor
@@ -14,6 +13,7 @@ from weakref import WeakValueDictionary
 import numpy as np
 from sentencepiece import SentencePieceProcessor
 
+from emojigraph.execution.parallel import free_cores
 from emojigraph.numeric import Floats, Ints
 from emojigraph.progress import Progress
 from emojigraph.storage.state import Saved
@@ -94,7 +94,7 @@ class Network(Saved):
             return dict(zip(batch, self._runtime.session.run(None, {"embedded": embedded})[0], strict=True))
 
         batches, progress = _of_equal_length(list(new)), Progress("Encoding", len(found) + len(new), len(found))
-        pool = ThreadPoolExecutor(_cores())
+        pool = ThreadPoolExecutor(free_cores())
         try:
             for vectors in (pool.map if len(batches) > 1 else map)(run, batches):
                 self._runtime.remember(vectors)
@@ -119,7 +119,3 @@ def _of_equal_length(keys: list[bytes]) -> list[list[bytes]]:
         alike, size = list(same), max(8 * _BATCH_TOKENS // length, 1)
         batches += [alike[start : start + size] for start in range(0, len(alike), size)]
     return sorted(batches, key=lambda batch: hash(batch[0]))
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

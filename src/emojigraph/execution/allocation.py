@@ -1,6 +1,8 @@
-"""Making very many small objects."""
+"""Making very many small objects, and giving memory back."""
 
+import ctypes
 import gc
+import sys
 
 
 class bulk_allocation:
@@ -16,3 +18,9 @@ class bulk_allocation:
     def __exit__(self, *error: object) -> None:
         if self._was_on:
             gc.enable()
+
+
+def release_freed() -> None:
+    """glibc keeps what threads have freed, which after a large corpus is gigabytes."""
+    if sys.platform == "linux" and (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
+        trim(0)

@@ -1,5 +1,6 @@
 """Work that grows with the posts goes through `mapped`, a batch at a time: on two threads, or on a cluster."""
 
+import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor
@@ -59,6 +60,13 @@ def mapped(function: Callable[[Item], Result], items: Iterable[Item], threads: b
     """The function's result for each item, in order. `threads` is off for work that fills every core by itself."""
     mapper, threads = _mapper.get(), threads and not (isinstance(items, list) and len(items) < 2)
     return map(function, items) if mapper is on_threads and not threads else mapper(function, items)
+
+
+def free_cores() -> int:
+    """Those that one batch may fill: one, where other batches run beside it, as on a cluster."""
+    if _mapper.get() is map:
+        return 1
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def batches(sizes: Ints, most_bytes: int | None = None) -> list[slice]:

@@ -9,6 +9,8 @@ from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES
 
 OBJECTIVES = NODE_TYPES + EDGE_TYPES
 
+_LONG_POST = 30  # terms
+
 
 @dataclass(frozen=True)
 class Recipe:
@@ -74,9 +76,13 @@ class Recipe:
             if (value := getattr(self, name)) is not None and value < least:
                 raise InputError(f"--{name.replace('_', '-')} must be {least} or more, not {value}.")
 
-    def steps_for(self, posts: int) -> int:
+    def steps_for(self, posts: int, terms: int) -> int:
+        """A step on long posts takes longer and teaches more, so there may be fewer."""
         least, most = self.step_range
-        most = max(most, math.ceil(self.least_passes * posts / self.link_batch))
+        most = max(
+            round(most * min(_LONG_POST * posts / max(terms, 1), 1)),
+            math.ceil(self.least_passes * posts / self.link_batch),
+        )
         least = min(least, posts // 16 + 1)  # a few dozen posts would only be learned by heart
         return min(max(round(self.passes * posts / self.link_batch), least), most) if self.steps is None else self.steps
 

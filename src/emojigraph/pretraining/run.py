@@ -13,6 +13,7 @@ from emojigraph.encoders.ngram_table import NgramTable
 from emojigraph.encoders.quantized import Quantized
 from emojigraph.encoders.transformer import devices
 from emojigraph.errors import require
+from emojigraph.execution.allocation import release_freed
 from emojigraph.numeric import Floats, Ints
 from emojigraph.numeric.dense import unit
 from emojigraph.pretraining.checkpoint import Checkpoint
@@ -52,7 +53,9 @@ def pretrain(
     nodes = LearnedNodes(start, graph) if learned else FixedNodes(_fixed_features(terms, graph, start, recipe, where))
     prints = np.union1d(short_prints(terms), earlier.seen if earlier else np.zeros(0, np.uint32))
     terms = terms.take(np.arange(min(len(terms), _BRIDGE_POSTS)))  # the graph holds all else that is needed of them
+    release_freed()
     trainer = Trainer(graph, nodes, recipe, where)
+    release_freed()
     name = hashlib.sha256(
         repr((recipe, where, terms.lexicon)).encode() + fingerprints.tobytes() + start.table.tobytes()
     )

@@ -60,7 +60,7 @@ class Trainer(nn.Module):
     def __init__(self, graph: Graph, nodes: FixedNodes, recipe: Recipe, device: torch.device) -> None:
         super().__init__()
         self.recipe, self.device, self.done = recipe, device, 0
-        self.steps = recipe.steps_for(len(graph.nodes["post"]))
+        self.steps = recipe.steps_for(len(graph.nodes["post"]), int(graph.post_counts.sum()))
         held = hold_out(graph, recipe.seed)
         self.held_out = {kind: Edges(*(column[held[kind]] for column in e)) for kind, e in graph.edges.items()}
         self.sampler = Sampler(graph, held, device, recipe.seed, recipe.damping)

@@ -26,6 +26,7 @@ _LEAST_SHIFT = 0.25  # logits
 _FOLDS = 5
 _USUAL_ROWS = 200
 _TELLING_ROWS = 500
+_MOST_ROWS = 80_000  # that a fold learns from
 _ENOUGH_ROWS, _ENOUGH_UNITS = 6000, 300  # held out; more would not change the choice
 
 
@@ -95,6 +96,7 @@ def cross_validate(examples: Examples, vectors: Embeddings, blocks: Sequence[str
     paths: list[list[Floats]] = []
     held_rows = np.zeros(0, np.int64)
     for train, held in folds(examples.groups, examples.targets.argmax(1), _FOLDS, seed):
+        train = np.sort(np.random.default_rng(seed).permutation(train)[:_MOST_ROWS])
         may_stop = not paths and len(held) >= _TELLING_ROWS
         paths.append(_path(examples.take(train), examples.take(held), vectors, blocks, penalties, may_stop))
         penalties, held_rows = penalties[: len(paths[0])], np.append(held_rows, held)
