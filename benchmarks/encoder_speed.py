@@ -75,7 +75,7 @@ def main():
             ]
             seconds, megabytes = np.median([run[:2] for run in runs], 0)
             print_row(f"`{name}`, {language}", f"{seconds:.2f}", f"{megabytes:.0f}")
-    files = [file for file in SHIPPED.parent.rglob("*") if file.is_file() and file.suffix != ".pyc"]
+    files = [file for file in SHIPPED.parent.rglob("*") if file.is_file() and file.parent.name != "__pycache__"]
     print(f"\nThe package takes {sum(file.stat().st_size for file in files) / 1e6:.1f} MB.")
 
 

@@ -1,4 +1,4 @@
-"""The commands on the graph paper's four million posts and on a tenth of them, alone and with `--ray local`."""
+"""The commands on the graph paper's four million posts and on a tenth of them; and `train` on many long notes."""
 
 import sys
 import tempfile
@@ -27,6 +27,11 @@ def main():
             runs = [measured([sys.executable, "-m", "emojigraph", *words.split(), path, *output]) for path in files]
             cells = (f"{seconds:,.0f} s, {megabytes:,.0f} MB" for seconds, megabytes, _ in runs)
             print_row(f"`{words}`", *cells, f"{runs[1][0] / runs[0][0]:.1f}x")
+        notes, options = csv_of(shared, KINDS[1], SIZES[0], folder), ["--target", "label", "--preset", "fast"]
+        seconds, megabytes, _ = measured(
+            [sys.executable, "-m", "emojigraph", "train", notes, *options, "-o", folder / "model"]
+        )
+        print_row("`train --preset fast`, long notes", f"{seconds:,.0f} s, {megabytes:,.0f} MB", "", "")
 
 
 if __name__ == "__main__":

@@ -19,7 +19,11 @@ def main():
         subprocess.run([sys.executable, "-m", "pip", "wheel", "--quiet", "--no-deps", "-w", folder, ROOT], check=True)
         [wheel] = folder.glob("*.whl")
         source = ROOT / "src"
-        wanted = {p.relative_to(source).as_posix() for p in source.rglob("*") if p.is_file() and p.suffix != ".pyc"}
+        wanted = {
+            p.relative_to(source).as_posix()
+            for p in source.rglob("*")
+            if p.is_file() and p.parent.name != "__pycache__"
+        }
         assert not (missing := wanted - set(zipfile.ZipFile(wheel).namelist())), missing
         assert wheel.stat().st_size < MOST_BYTES
 

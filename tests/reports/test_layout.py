@@ -25,7 +25,7 @@ def pages(model, tmp_path_factory):
     }
 
 
-@pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (360, "screen"), (688, "print")])
+@pytest.mark.parametrize(("width", "media"), [(1280, "screen"), (700, "screen"), (360, "screen"), (688, "print")])
 def test_nothing_is_cut_off_and_dark_mode_is_for_screens(browser, pages, width, media):
     page = browser.new_page(viewport={"width": width, "height": 800}, color_scheme="dark")
     page.emulate_media(media=media)
@@ -37,4 +37,4 @@ def test_nothing_is_cut_off_and_dark_mode_is_for_screens(browser, pages, width, 
         paper = page.evaluate("getComputedStyle(document.body).backgroundColor")
         assert (paper == "rgb(255, 255, 255)") == (media == "print")
     assert page.locator("th:visible", has_text="Bootstrap p").count() == 2
-    assert page.locator("th:visible", has_text="t-test p").count() == 2 * (width > 360)
+    assert page.locator("th:visible", has_text="t-test p").count() == 2 * (width > 860 or media == "print")

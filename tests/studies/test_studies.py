@@ -44,7 +44,7 @@ def test_baselines_tell_kept_emojis_from_removed_ones(run, tmp_path):
     )
     assert float(full["emojis removed"]["bootstrap_p"]) < 0.01 < float(full["random 1"]["bootstrap_p"])
     page = (tmp_path / "study/report.html").read_text("utf-8")
-    shown = re.findall(r'<td class="name">(.*?)</td><td><b>(.*?)</b>', page)[:11]
+    shown = re.findall(r"<tr><td>(.*?)</td><td><b>(.*?)</b>", page)[:11]
     assert dict(shown) == {name: f"{float(row['score']):.3f}" for name, row in full.items()}
     assert sorted(shown, key=lambda row: -float(row[1])) == shown
     assert f"“{shown[0][0]}” scores best, at 1.000. Its lead could be chance" in page and "Learning curves" in page

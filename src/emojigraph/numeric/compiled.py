@@ -19,6 +19,7 @@ _PATIENCE = 300_000  # microseconds of plain Python
 
 _callable: list[tuple[Callable[..., Any], Callable[..., Any]]] = []
 """What compiled code may call, and its source, until numba has been told of it."""
+_native: dict[Callable[..., Any], Callable[..., Any]] = {}
 _lock = Lock()
 _spent = 0.0
 
@@ -39,7 +40,10 @@ def compiled(cost: float) -> Callable[[Function], Function]:
             if _spent <= _PATIENCE:
                 _spent += cost * (len(arguments[0]) + 10)
             if _spent > _PATIENCE:
-                return _native(function)(*arguments)
+                if function not in _native:
+                    with _lock:
+                        _native[function] = _native.get(function) or _compile(function)
+                return _native[function](*arguments)
             with np.errstate(over="ignore"):  # hashes wrap round
                 return function(*arguments)
 
@@ -59,15 +63,13 @@ def _version() -> str:
     return f"_{zlib.crc32(b''.join(source for source in sources if __name__.encode() in source)):x}"
 
 
-@cache
-def _native(function: Callable[..., Any]) -> Callable[..., Any]:
-    with _lock:
-        from numba import njit
-        from numba.extending import overload
+def _compile(function: Callable[..., Any]) -> Callable[..., Any]:
+    from numba import njit
+    from numba.extending import overload
 
-        while _callable:
-            name, source = _callable.pop()
-            overload(name, strict=False)(_giving(source))
+    while _callable:
+        name, source = _callable.pop()
+        overload(name, strict=False)(_giving(source))
     function.__qualname__ += _version()  # numba itself would not notice a change to a callee in another file
     try:
         return njit(function, nogil=True, cache=True)

@@ -38,9 +38,9 @@ def _verdict(rows: pl.DataFrame) -> str:
     if not (level := [f"“{row['variant']}”" for row in others if not row["is_behind"]]):
         return f"{opening} Its lead over “{second['variant']}” is real ({lead})."
     if len(level) == len(others):
-        return f"{opening} Its lead could be chance ({lead}): there is no measurable difference from any other variant."
+        return f"{opening} Its lead could be chance: there is no measurable difference from any other variant."
     level = [*level[:4], f"{len(level) - 4} more"] if len(level) > 5 else level
-    return f"{opening} Its lead could be chance ({lead}): there is no measurable difference from {listed(level)}."
+    return f"{opening} Its lead could be chance: there is no measurable difference from {listed(level)}."
 
 
 def _curves(rows: pl.DataFrame) -> dict[str, Any]:

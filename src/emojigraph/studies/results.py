@@ -43,9 +43,10 @@ class Measured:
         return round(float(self.draws[:, 0].mean()), 4)
 
     def lead_over(self, other: "Measured") -> dict[str, Any]:
-        """It is real if it holds over resampled posts, and over any seeds that make a difference."""
+        """It is real if it holds over resampled posts, and over the seeds: in every run, or by the t-test."""
         lead = self._answers.interval(self.draws.mean(0) - other.draws.mean(0), -1)
-        is_real = lead.low > 0 and (_t_test(self.draws[:, 0], other.draws[:, 0]) or 0) < 0.05
+        own, others = self.draws[:, 0], other.draws[:, 0]
+        is_real = bool(lead.low > 0 and (own.min() > others.max() or (_t_test(own, others) or 1) < 0.05))
         return {"lead": lead.value, "lead_low": lead.low, "lead_high": lead.high, "is_behind": is_real}
 
     def beside(self, reference: "Measured") -> dict[str, Any]:
