@@ -38,6 +38,11 @@ def print_encoded(blocks: Iterable[bytes]) -> None:
     for block in blocks:
         for character, escape in () if block.isascii() else LINE_BREAKS.items():
             block = block.replace(character.encode(), escape.encode())
+        print_bytes([block])
+
+
+def print_bytes(blocks: Iterable[Any]) -> None:
+    for block in blocks:
         sys.stdout.buffer.write(block)
 
 

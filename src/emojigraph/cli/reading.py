@@ -1,6 +1,5 @@
 """Commands that show how files and posts are read."""
 
-import sys
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import repeat
@@ -13,7 +12,7 @@ from typer import Option
 
 import emojigraph
 from emojigraph.cli import options
-from emojigraph.cli.printing import first_rows, print_json, print_table, to_terminal
+from emojigraph.cli.printing import first_rows, print_bytes, print_json, print_table, to_terminal
 from emojigraph.execution.cluster import on_ray
 
 if TYPE_CHECKING:
@@ -97,7 +96,7 @@ def tokenize(
         if file:
             writers.write_beside(mapped(job.frames, tables), file)
         else:
-            sys.stdout.buffer.writelines(mapped(job.lines, tables))
+            print_bytes(mapped(job.lines, tables))
 
 
 @dataclass(frozen=True)
