@@ -8,7 +8,7 @@ from typing import TypeVar
 import numpy as np
 from numpy.typing import ArrayLike
 
-from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.numeric import Flags, Ints
 
 Item = TypeVar("Item")
 
@@ -51,12 +51,6 @@ def regroup(offsets: Ints, rows: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """Like `gather`, with the rows between each two offsets of `groups` joined into one."""
     positions, starts = gather(offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets, rows)
     return positions, starts.take(groups)
-
-
-def row_sums(values: Floats, offsets: Ints) -> Floats:
-    sums, filled = np.zeros((len(offsets) - 1, *values.shape[1:]), values.dtype), lengths_of(offsets) > 0
-    sums[filled] = np.add.reduceat(values, offsets[:-1][filled])
-    return sums
 
 
 def flags(test: Callable[[Item], bool], items: Iterable[Item]) -> Flags:
