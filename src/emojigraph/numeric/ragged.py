@@ -1,7 +1,7 @@
 """Ragged arrays: many rows of different lengths, held as flat values and row offsets."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from itertools import count
 from typing import TypeVar
 
@@ -51,10 +51,6 @@ def regroup(offsets: Ints, rows: Ints, groups: Ints) -> tuple[Ints, Ints]:
     """Like `gather`, with the rows between each two offsets of `groups` joined into one."""
     positions, starts = gather(offsets.astype(np.int32) if offsets[-1] < 2**31 else offsets, rows)
     return positions, starts.take(groups)
-
-
-def flags(test: Callable[[Item], bool], items: Iterable[Item]) -> Flags:
-    return np.frombuffer(bytes(map(test, items)), bool)
 
 
 def number(items: Iterable[Item]) -> tuple[list[Item], Ints]:
