@@ -9,17 +9,16 @@ import polars as pl
 from shared import parser, print_header, print_row, yardstick
 
 TEST = "--test test.parquet"
-SENTIMENT = f"baselines train.parquet --target label {TEST} --steps 400"
-NOTES = "train.parquet --target likes --backbone google-bert/bert-base-chinese --steps 400"
+GRAPH = f"{TEST} --corpus corpus.parquet --as-published --runs 5 --reference 'paper recipe'"
+COUNTS = "--target likes --target collects --target comments"
 LEXICONS = f"lexicons train.parquet --target label {TEST} --runs 3"
 FEATURES = f"features train.parquet --target label {TEST} --metric macro_f1 --runs 1"
 STUDIES = {
-    "bert": ("sentiment_en", f"{SENTIMENT} --backbone google-bert/bert-base-uncased --runs 3 --labels 100,500,all"),
-    "roberta": ("sentiment_en", f"{SENTIMENT} --backbone FacebookAI/roberta-base --runs 1"),
-    "gpt2": ("sentiment_en", f"{SENTIMENT} --backbone openai-community/gpt2 --runs 1"),
-    "built-in": ("sentiment_en", f"{SENTIMENT} --runs 3 --labels 100"),
-    "xiaohongshu": ("xhs_likes", f"baselines {NOTES} --target collects --target comments --runs 1"),
-    "ablation": ("xhs_likes", f"ablation {NOTES} --runs 2"),
+    "sentiment": (
+        "sentiment_en",
+        f"baselines train.parquet --target label {GRAPH} --backbone google-bert/bert-base-uncased --labels 100,all",
+    ),
+    "popularity": ("xhs_likes", f"baselines train.parquet {COUNTS} {GRAPH} --backbone google-bert/bert-base-chinese"),
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
     "weibo": ("sentiment_zh", LEXICONS),
     "emoji_en": ("emoji_en", FEATURES),
@@ -28,6 +27,11 @@ STUDIES = {
         "reactions_tweets",
         f"rankers train.parquet --target categories {TEST} --backbone FacebookAI/roberta-base --metric map@3 --runs 1",
     ),
+}
+# As many tweets as BERT encodes in an hour of one core, and every Xiaohongshu comment.
+CORPORA = {
+    "sentiment": lambda data: pl.read_parquet(data / "corpus_en.parquet").sample(160_000, seed=0),
+    "popularity": lambda data: pl.read_parquet(data / "corpus_zh.parquet").filter(platform="xiaohongshu"),
 }
 COLUMNS = ["target", "labels", "variant", "score", "difference", "difference_low", "difference_high", "p_value"]
 
@@ -42,8 +46,9 @@ def main():
         folder = arguments.folder / name
         folder.mkdir(parents=True, exist_ok=True)
         for part, rows in zip(("train", "test"), yardstick(arguments.shared).load(task), strict=True):
-            # Encoding long notes is slow on a processor, so every second one is used.
-            rows.gather_every(2 if task == "xhs_likes" else 1).write_parquet(folder / f"{part}.parquet")
+            rows.write_parquet(folder / f"{part}.parquet")
+        if name in CORPORA:
+            CORPORA[name](arguments.shared / "data").select("text").write_parquet(folder / "corpus.parquet")
         print(f"\n`{task}`: emojigraph study {command} -o study\n", flush=True)
         call = [sys.executable, "-m", "emojigraph", "study", *shlex.split(command), "-o", "study"]
         subprocess.run(call, cwd=folder, check=True, stdout=subprocess.DEVNULL)

@@ -24,6 +24,7 @@ def study(
     overwrite: bool = False,
     task: str | None = None,
     runs: int = 5,
+    as_published: bool = False,
     labels: str | int | Sequence[int | str] = "all",
     backbone: str | Sequence[str] | None = None,
     frozen: bool = False,
@@ -56,7 +57,7 @@ def study(
     from emojigraph.training.settings import BUILT_IN, Settings
 
     backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
-    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference)
+    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference, as_published)
     reading = ReadOptions.of(text, columns, encoding, timezone)
     folder, table = Path(output).expanduser(), table_of(posts, reading)
     kept = folder / "runs"

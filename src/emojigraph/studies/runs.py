@@ -1,5 +1,6 @@
 """One run of a study: each variant's scores for the held-out rows, under one seed."""
 
+import hashlib
 from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
@@ -9,13 +10,14 @@ from typing import Any, TypeVar
 import numpy as np
 
 from emojigraph.encoders.community import meanings_in
-from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.encoders.embeddings import Embeddings, as_embeddings
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.encoders.standard import shipped_encoder
 from emojigraph.encoders.transformer import devices
 from emojigraph.encoders.transformer.backbone import Backbone
 from emojigraph.features.blocks import preset_blocks
 from emojigraph.numeric import Floats, Ints
+from emojigraph.pretraining.recipes import Recipe
 from emojigraph.pretraining.run import pretrain
 from emojigraph.studies.baselines import Corpus, with_baseline
 from emojigraph.studies.classic import classify, post_vectors
@@ -36,8 +38,9 @@ Result = TypeVar("Result")
 class Run:
     """It remembers what variants share, such as vectors and a fine-tuned transformer's scores."""
 
-    def __init__(self, settings: Settings, options: Options, folder: Path) -> None:
+    def __init__(self, settings: Settings, options: Options, folder: Path, pretraining_seed: int) -> None:
         self._settings, self._options, self._folder = settings, options, folder
+        self._pretraining_seed = pretraining_seed
         self._known: dict[Hashable, Any] = {}
 
     def _once(self, key: Hashable, make: Callable[[], Result]) -> Result:
@@ -61,13 +64,11 @@ class Run:
             key = (data, variant.backbone, variant.ranker, labels)
             return self._once(key, partial(self._stages, data, variant, examples, held))[variant.stage]
         examples = replace(examples, inputs=self._shown(data, variant, rows))
-        held = self._shown(data, variant, data.held)
+        examples = examples.as_in_paper() if variant.has_paper_loss else examples
         choice = self._choice(data, variant, examples, variant.tuned_as or variant.blocks)
-        return (
-            LinearLearner(vectors, self._blocks(variant.blocks), choice=choice)
-            .fit(examples)
-            .predictor.scores(held, vectors)
-        )
+        learner = LinearLearner(vectors, self._blocks(variant.blocks), choice=choice)
+        predictor = learner.even(examples) if variant.has_paper_loss else learner.fit(examples).predictor
+        return predictor.scores(self._shown(data, variant, data.held), vectors)
 
     def _blocks(self, blocks: tuple[str, ...]) -> tuple[str, ...]:
         return blocks if "backbone_head" in blocks else replace(self._settings, blocks=blocks).all_blocks
@@ -84,9 +85,9 @@ class Run:
         settings, terms = self._settings, data.for_graph
         # With the emojis removed, they must not shape the text vectors either.
         terms = terms.without_emojis if variant.emoji_vectors == "zeros" else terms
-        recipe = replace(variant.recipe, seed=settings.seed)
-        key = (terms.fingerprints().tobytes(), recipe)
-        vectors = self._once(key, partial(pretrain, terms, recipe, settings.device, self._folder / "vectors"))
+        recipe = replace(variant.recipe, seed=self._pretraining_seed)
+        name = hashlib.sha256(terms.fingerprints().tobytes() + repr((recipe, terms.lexicon)).encode()).hexdigest()
+        vectors = self._once(name, partial(self._pretrained, terms, recipe, self._folder / name[:32]))
         if not variant.emoji_vectors:
             return vectors
 
@@ -97,6 +98,15 @@ class Run:
         corpus = Corpus(terms, emojis, encode, settings.seed, self._options.vectors)
         key_of_table = (data, vectors, variant.backbone, variant.emoji_vectors)
         return self._once(key_of_table, partial(with_baseline, vectors, variant.emoji_vectors, corpus))
+
+    def _pretrained(self, terms: Terms, recipe: Recipe, path: Path) -> Embeddings:
+        """Vectors that every run shares are kept on disk."""
+        make = partial(pretrain, terms, recipe, self._settings.device, path)
+        if not self._options.as_published:
+            return make()
+        if not path.exists():
+            make().save(path)
+        return as_embeddings(path)
 
     def _encode(self, backbone: str, terms: Terms, vectors: Embeddings) -> Floats:
         """`h_t`. A transformer reads the same text as for the graph's post nodes, so its cache serves both."""

@@ -51,7 +51,7 @@ def run_study(sets: list[Dataset], settings: Settings, options: Options, folder:
     progress = Progress(f"Study {options.study}", options.runs * len(cells))
     for number in range(options.runs):
         seed = (settings.seed + number) % 2**32
-        run = Run(replace(settings, seed=seed), options, folder)
+        run = Run(replace(settings, seed=seed), options, folder, settings.seed if options.as_published else seed)
         for done, (data, labels, variant) in enumerate(cells, number * len(cells) + 1):
             key = (digests[data], replace(variant, reference=""), seed)
             found[data, labels, variant].append(
@@ -112,7 +112,7 @@ def _digest(data: Dataset, settings: Settings, options: Options) -> str:
     files = [Path(options.vectors)] if options.vectors else []
     files += [file for name in options.backbones for file in sorted(Path(name).expanduser().glob("*.safetensors"))]
     given = (data.target, data.texts.to_list(), data.values.to_list(), rows, settings.lexicon, settings.parts)
-    chosen = (options.frozen, options.tune, list(map(digest, files)), version("emojigraph"))
+    chosen = (options.frozen, options.tune, options.as_published and settings.seed + 1, list(map(digest, files)), version("emojigraph"))
     return hashlib.sha256(repr((given, chosen)).encode()).hexdigest()
 
 

@@ -33,6 +33,8 @@ class Options:
     tune: int = 0
     metric: str | None = None
     reference: str | None = None
+    as_published: bool = False
+    """The graph paper's protocol: its recipe takes all its steps, and the runs share one pre-training."""
 
     def __post_init__(self) -> None:
         if self.study not in STUDIES:
@@ -78,6 +80,11 @@ class Variant:
     classifier: str | None = None
 
     @property
+    def has_paper_loss(self) -> bool:
+        """Whether it is the graph paper's head, which learns by that paper's equation 8."""
+        return set(self.blocks) <= {*_HEAD, "emoji_head"}
+
+    @property
     def has_map(self) -> bool:
         """Whether it has emoji vectors of its own to show."""
         return self.emoji_vectors != "zeros" and not self.stage
@@ -88,6 +95,8 @@ def _scratch(name: str, options: Options, backbone: str = BUILT_IN) -> Recipe:
     recipe = replace(RECIPES[name], start=None, steps=options.steps)
     if name != "paper":
         return recipe
+    if options.as_published:
+        recipe = replace(recipe, steps=options.steps or RECIPES[name].steps)
     return replace(recipe, step_range=(40, 15_000), backbone=None if backbone == BUILT_IN else backbone)
 
 

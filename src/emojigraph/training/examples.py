@@ -1,6 +1,6 @@
 """Labelled posts, as every learner takes them."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -21,6 +21,8 @@ class Examples:
     """What the loss aims at: the same, except that a count near a cut is a little of each band."""
     groups: Groups
     target: Target
+    least_share: float = 0.1
+    """A class is weighted as if it had at least this share of the mean class's rows."""
 
     @classmethod
     def of(cls, inputs: Inputs, target: Target, values: pl.Series, groups: Groups | None = None) -> "Examples":
@@ -33,8 +35,12 @@ class Examples:
         return len(self.inputs)
 
     def take(self, rows: Ints) -> "Examples":
-        targets = self.targets[rows], self.soft_targets[rows]
-        return Examples(self.inputs.take(rows), *targets, self.groups.take(rows), self.target)
+        taken = replace(self, inputs=self.inputs.take(rows), groups=self.groups.take(rows))
+        return replace(taken, targets=self.targets[rows], soft_targets=self.soft_targets[rows])
+
+    def as_in_paper(self) -> "Examples":
+        """For the graph paper's loss: each row is wholly of its band, and no class's weight is capped."""
+        return replace(self, soft_targets=self.targets, least_share=1 / len(self))
 
     @property
     def weighted(self) -> Floats:
@@ -46,5 +52,5 @@ class Examples:
         counts = self.targets.sum(0)
         if self.target.ranked:  # a ranking is best in order of plain probability
             return np.ones_like(counts)
-        weights = 1 / np.maximum(counts, counts.mean() / 10)
+        weights = 1 / np.maximum(counts, counts.mean() * self.least_share)
         return weights * (counts.sum() / (weights @ counts))
