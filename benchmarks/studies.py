@@ -10,7 +10,6 @@ from shared import parser, print_header, print_row, yardstick
 
 TEST = "--test test.parquet"
 GRAPH = f"{TEST} --corpus corpus.parquet --as-published --runs 5 --reference 'paper recipe'"
-COUNTS = "--target likes --target collects --target comments"
 LEXICONS = f"lexicons train.parquet --target label {TEST} --runs 3"
 FEATURES = f"features train.parquet --target label {TEST} --metric macro_f1 --runs 1"
 STUDIES = {
@@ -18,7 +17,10 @@ STUDIES = {
         "sentiment_en",
         f"baselines train.parquet --target label {GRAPH} --backbone google-bert/bert-base-uncased --labels 100,all",
     ),
-    "popularity": ("xhs_likes", f"baselines train.parquet {COUNTS} {GRAPH} --backbone google-bert/bert-base-chinese"),
+    "popularity": (
+        "xhs_likes",
+        f"baselines train.parquet --target likes {GRAPH} --backbone google-bert/bert-base-chinese",
+    ),
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
     "weibo": ("sentiment_zh", LEXICONS),
     "emoji_en": ("emoji_en", FEATURES),
@@ -28,9 +30,9 @@ STUDIES = {
         f"rankers train.parquet --target categories {TEST} --backbone FacebookAI/roberta-base --metric map@3 --runs 1",
     ),
 }
-# As many tweets as BERT encodes in an hour of one core, and every Xiaohongshu comment.
+# With the labelled posts, these two take BERT about an hour of one core.
 CORPORA = {
-    "sentiment": lambda data: pl.read_parquet(data / "corpus_en.parquet").sample(160_000, seed=0),
+    "sentiment": lambda data: pl.read_parquet(data / "corpus_en.parquet").sample(60_000, seed=0),
     "popularity": lambda data: pl.read_parquet(data / "corpus_zh.parquet").filter(platform="xiaohongshu"),
 }
 COLUMNS = ["target", "labels", "variant", "score", "difference", "difference_low", "difference_high", "p_value"]

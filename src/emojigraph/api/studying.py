@@ -57,7 +57,9 @@ def study(
     from emojigraph.training.settings import BUILT_IN, Settings
 
     backbones, file = names_in(backbone) or (BUILT_IN,), None if vectors is None else str(vectors)
-    options = Options(name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference, as_published)
+    options = Options(
+        name, backbones, label_counts(labels), runs, steps, recipe, file, frozen, tune, metric, reference, as_published
+    )
     reading = ReadOptions.of(text, columns, encoding, timezone)
     folder, table = Path(output).expanduser(), table_of(posts, reading)
     kept = folder / "runs"

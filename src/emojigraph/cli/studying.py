@@ -18,7 +18,9 @@ def study(
     target: Annotated[list[str] | None, Option(metavar="COLUMN", help="What to predict. Repeatable.")] = None,
     task: options.Task = None,
     runs: Annotated[int, Option(min=1, metavar="N", help="How many seeds.")] = 5,
-    as_published: Annotated[bool, Option("--as-published", help="Pre-train once, for the paper's 15,000 steps.")] = False,
+    as_published: Annotated[
+        bool, Option("--as-published", help="Pre-train once, for the paper's 15,000 steps.")
+    ] = False,
     labels: Annotated[str, Option(metavar="N,...", help="How many labelled rows, such as 100,500,all.")] = "all",
     backbone: Annotated[
         list[str] | None, Option(metavar="NAME", help="A transformer. Repeatable. Default: the built-in text vectors.")

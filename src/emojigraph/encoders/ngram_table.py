@@ -12,7 +12,7 @@ from emojigraph.numeric.dense import normalise
 from emojigraph.numeric.ragged import gather
 from emojigraph.storage.state import Saved
 from emojigraph.text import grams
-from emojigraph.text.grams import Grams, Index, mix, place_of
+from emojigraph.text.grams import Grams, Index, mix
 from emojigraph.text.terms import WORD, Terms
 
 _GATHERED = 256  # rows
@@ -83,26 +83,33 @@ def text_vectors(
     scales: Floats,
 ) -> Floats:
     """The rows of the keys that `bags_of` lists, summed. `parts` are the rows of the terms' own keys."""
-    vectors = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
+    own = ids[offsets[0] : offsets[-1]]
+    keys, before = np.zeros(len(own), np.uint32), 0
+    for i in range(len(own)):
+        keys[i] = mix(hashes[own[before]], hashes[own[i]])
+        before = i if kinds[own[i]] >= WORD else before
+    pairs, vectors = grams.places(keys, lookup), np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
     rows = np.empty(_GATHERED, np.int64)  # they are found first, so that the waits for their memory overlap
     for post in range(len(vectors)):
-        count, before = 0, -1
-        for term in ids[offsets[post] : offsets[post + 1]]:
-            for i in range(spans[term] - (before >= 0), spans[term + 1] if kinds[term] >= WORD else -1):
-                rows[count] = parts[i] if i >= spans[term] else place_of(mix(hashes[before], hashes[term]), lookup)
+        count, has_pair = 0, 0
+        for place in range(offsets[post], offsets[post + 1]):
+            term = ids[place]
+            for i in range(spans[term] - has_pair, spans[term + 1] if kinds[term] >= WORD else -1):
+                rows[count] = parts[i] if i >= spans[term] else pairs[place - offsets[0]]
                 count += rows[count] < len(table)
                 if count == _GATHERED:
-                    count = _add_rows(vectors[post], rows, table, scales)
-            before = term if kinds[term] >= WORD else before
-        _add_rows(vectors[post], rows[:count], table, scales)
+                    count = _add_rows(vectors, post, rows, count, table, scales)
+            has_pair |= int(kinds[term] >= WORD)
+        _add_rows(vectors, post, rows, count, table, scales)
         normalise(vectors[post])
     return vectors
 
 
 @inlined
-def _add_rows(vector: Floats, rows: Ints, table: Ints, scales: Floats) -> int:
-    for row in rows:
+def _add_rows(vectors: Floats, post: int, rows: Ints, count: int, table: Ints, scales: Floats) -> int:
+    for i in range(count):
+        row = rows[i]
         scale = scales[row]
-        for k in range(len(vector)):
-            vector[k] += np.float32(table[row, k]) * scale
+        for k in range(table.shape[1]):
+            vectors[post, k] += np.float32(table[row, k]) * scale
     return 0

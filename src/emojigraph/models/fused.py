@@ -40,6 +40,7 @@ def _folded(block: Any, weights: Floats) -> tuple[Any, Any]:
     """What `_scores` needs of a block, and what the block adds to the bias."""
     if isinstance(block, ngrams.NGrams):
         table = np.column_stack([weights * (block.idf * block.boost)[:, None], block.idf**2])
+        table = np.pad(table, ((0, 1), (0, 0)))  # for any key that the index lacks
         return (block.index.lookup, table, block.LENGTH, float(block.LEAST_SQUARES)), 0
     if isinstance(block, EmojiHead):
         return np.ascontiguousarray(weights.T), -block.mean @ weights
@@ -93,9 +94,11 @@ def _sums(keys: Ints, offsets: Ints, block: Any) -> Floats:
     places, table = grams.places(keys, block[0]), block[1]
     sums = np.zeros((len(offsets) - 1, table.shape[1]), np.float32)
     for row in range(len(sums)):
-        for place in places[offsets[row] : offsets[row + 1]]:
-            for k in range(table.shape[1] if place < len(table) else 0):
-                sums[row, k] += table[place, k]
+        for k in range(table.shape[1]):
+            total = np.float32(0)
+            for i in range(offsets[row], offsets[row + 1]):
+                total += table[np.uint32(places[np.uint64(i)]), k]
+            sums[row, k] = total
     return sums
 
 

@@ -35,7 +35,8 @@ def unit(vectors: Floats) -> Floats:
 def dot(one: Floats, other: Floats) -> Any:
     """For compiled loops. Four sums side by side need not wait for each other."""
     a = b = c = d = np.float32(0)
-    for k in range(0, len(one) - 3, 4):
+    for step in range(len(one) // 4):  # counted from zero, an index needs no check for its sign
+        k = 4 * step
         a, b = a + one[k] * other[k], b + one[k + 1] * other[k + 1]
         c, d = c + one[k + 2] * other[k + 2], d + one[k + 3] * other[k + 3]
     for k in range(len(one) - len(one) % 4, len(one)):

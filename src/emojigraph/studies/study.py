@@ -112,7 +112,13 @@ def _digest(data: Dataset, settings: Settings, options: Options) -> str:
     files = [Path(options.vectors)] if options.vectors else []
     files += [file for name in options.backbones for file in sorted(Path(name).expanduser().glob("*.safetensors"))]
     given = (data.target, data.texts.to_list(), data.values.to_list(), rows, settings.lexicon, settings.parts)
-    chosen = (options.frozen, options.tune, options.as_published and settings.seed + 1, list(map(digest, files)), version("emojigraph"))
+    chosen = (
+        options.frozen,
+        options.tune,
+        options.as_published and settings.seed + 1,
+        list(map(digest, files)),
+        version("emojigraph"),
+    )
     return hashlib.sha256(repr((given, chosen)).encode()).hexdigest()
 
 

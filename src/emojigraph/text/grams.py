@@ -15,6 +15,7 @@ from emojigraph.text.terms import WORD, Terms
 
 _PRIME, _SPREAD, _STIR, _SHIFT = np.array([0x01000193, 0x9E3779B1, 0x85EBCA6B, 15], np.uint32)
 _LETTERS = 4
+_STRETCH = 1024  # keys
 _LONGEST_TERM = 40  # characters; what is longer is no word, and its n-grams would only cost time
 
 
@@ -112,18 +113,34 @@ class Index(Saved):
 
 @inlined
 def place_of(key: Any, lookup: Ints) -> int:
+    return _place_from(_bucket_of(key, lookup), key, lookup)
+
+
+@inlined
+def _bucket_of(key: Any, lookup: Ints) -> Any:
     count = np.int64(lookup[-1])
-    place = np.int64(lookup[count + 1 + (np.int64(key) * (2 * count + 1) >> 32)])
+    return np.int64(lookup[count + 1 + (np.int64(key) * (2 * count + 1) >> 32)])
+
+
+@inlined
+def _place_from(place: Any, key: Any, lookup: Ints) -> Any:
     while lookup[place] < key:
         place += 1
-    return place if lookup[place] == key else count  # type: ignore[return-value]
+    return np.int64(place) if lookup[place] == key else np.int64(lookup[-1])
 
 
 @compiled(cost=3)
 def places(keys: Ints, lookup: Ints) -> Ints:
+    """In passes with no branch to guess, so that the waits for memory overlap."""
     found = np.empty(len(keys), np.int32)
-    for i in range(len(keys)):
-        found[i] = place_of(keys[i], lookup)
+    for first in range(0, len(keys), _STRETCH):
+        last = min(first + _STRETCH, len(keys))
+        for i in range(first, last):
+            found[i] = _bucket_of(keys[i], lookup)
+        for i in range(first, last):
+            found[i] += lookup[found[i]] < keys[i]
+        for i in range(first, last):
+            found[i] = _place_from(found[i], keys[i], lookup)
     return found
 
 

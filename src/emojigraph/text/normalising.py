@@ -6,33 +6,31 @@ import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
-from itertools import chain, repeat
-from operator import itemgetter
+from itertools import repeat
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from emojigraph.execution.parallel import mapped
-from emojigraph.numeric import Ints
-from emojigraph.numeric.compiled import compiled
+from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.numeric.ragged import lengths_of, offsets_of
 from emojigraph.text.batches import Texts, as_texts, batches_of
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
 from emojigraph.text.meanings import counted_as
-from emojigraph.text.memory import Memory
+from emojigraph.text.memory import Item, Memory, keys_of
 from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
-
-Term = tuple[str, int]
-"""A name, and its code: 32 bits of its hash, 23 of its length and last letter, four of its kind and four of marks."""
 
 _ELONGATED = re.compile(r"(.)\1\1(?<!\d)\1*")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD, _HASHTAG = int(Kind.WORD), int(Kind.HASHTAG)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
-_name_of, _code_of = itemgetter(0), itemgetter(1)
+_PLACEHELD = re.compile(r"@\w+|[Hh].{5}/.+")
+_IN_NAME, _IN_LINK = (np.array([chr(c).isalnum() or chr(c) in signs for c in range(128)]) for signs in ("_", ":/._-"))
 
 
 def terms_of(posts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
@@ -53,59 +51,45 @@ def normal_word(word: str) -> str:
 
 def _of_batch(lexicon: Lexicon, texts: Texts) -> Terms:
     """Posts are runs of pieces, pieces are runs of tokens, and a token has any number of terms."""
-    pieces, piece_ids, posts = tokenizer_for(lexicon).scan(texts)
-    by_piece = _memory_for(lexicon)(pieces)
-    flat = list(chain.from_iterable(by_piece))
-    codes = np.fromiter(map(_code_of, flat), np.int64, len(flat))
-    sizes = np.fromiter(map(len, by_piece), np.int64, len(by_piece))
-    ids, marks, offsets, firsts, kinds, hashes = _numbered(piece_ids, posts, codes, sizes)
-    return Terms(
-        ids, marks, offsets, list(map(_name_of, map(flat.__getitem__, firsts.tolist()))), kinds, hashes, lexicon
-    )
+    ids, marks, offsets, names, codes = _memory_for(lexicon)(tokenizer_for(lexicon).scan(texts))
+    return Terms(ids, marks, offsets, names, codes.astype(np.uint8), (codes >> 8).astype(np.uint32), lexicon)
 
 
-@compiled(cost=8)
-def _numbered(pieces: Ints, posts: Ints, codes: Ints, sizes: Ints) -> tuple[Ints, Ints, Ints, Ints, Ints, Ints]:
-    """The arrays of `Terms`, with each distinct term's first place among the codes in the stead of its name."""
-    slots = np.full(2 * len(codes) + 1, -1, np.int32)  # a hash table of the distinct terms, by linear probing
-    numbers, firsts, count = np.empty(len(codes), np.int32), np.empty(len(codes), np.int64), 0
-    for i in range(len(codes)):
-        slot = (codes[i] >> 31) * len(slots) >> 32
-        while slots[slot] >= 0 and codes[firsts[slots[slot]]] >> 4 != codes[i] >> 4:
-            slot = (slot + 1) % len(slots)
-        if slots[slot] < 0:
-            slots[slot], firsts[count] = count, i
-            count += 1
-        numbers[i] = slots[slot]
-
-    ends, total = np.cumsum(sizes), 0
-    for piece in pieces:
-        total += sizes[piece]
-    ids, marks, offsets = np.empty(total, np.int32), np.empty(total, np.uint8), np.zeros(len(posts), np.int64)
-    place = 0
-    for post in range(len(posts) - 1):
-        for piece in pieces[posts[post] : posts[post + 1]]:
-            for i in range(ends[piece] - sizes[piece], ends[piece]):
-                ids[place], marks[place] = numbers[i], codes[i] & 15
-                place += 1
-        offsets[post + 1] = place
-    own = codes[firsts[:count]]
-    return ids, marks, offsets, firsts[:count], (own >> 4 & 15).astype(np.uint8), (own >> 31).astype(np.uint32)
-
-
-def _term(name: str, kind: int, marks: int = 0) -> Term:
+def _term(name: str, kind: int, marks: int = 0) -> Item:
     """One name can be of two kinds, as `xd` is in `#XDFans`, and is then two terms."""
-    spelled = name.encode()
-    return name, zlib.crc32(spelled) << 31 | ((len(spelled) & 0x3FFF) << 16 | spelled[-1] << 8 | kind << 4 | marks)
+    return name, zlib.crc32(name.encode()) << 8 | kind, marks
 
 
 @lru_cache(4)
-def _memory_for(lexicon: Lexicon) -> Memory[Term]:
+def _memory_for(lexicon: Lexicon) -> Memory:
     tokenizer = tokenizer_for(lexicon)
-    return Memory(tokenizer.cut, partial(_terms_of_token, tokenizer.reader))
+    is_listed = any(map(_PLACEHELD.fullmatch, lexicon.entries))
+    return Memory(tokenizer.cut, partial(_terms_of_token, tokenizer.reader), keys_of if is_listed else _term_keys)
 
 
-def _terms_of_token(reader: MatchReader, token: str) -> tuple[Term, ...]:
+@compiled(cost=2)
+def _term_keys(points: Ints, bounds: Ints, seed: Any) -> Ints:
+    """Most new pieces are mentions and links, which give the same term whatever they hold. Plain ones share a key."""
+    keys = keys_of(points, bounds, seed)
+    for i in range(len(keys)):
+        start, end = bounds[i], bounds[i + 1]
+        is_mention = points[start] == ord("@") and end - start > 2 and _is_all(points, start + 1, end, _IN_NAME)
+        is_link = end - start > 8 and points[start] == ord("h") and points[start + 6] == ord("/")
+        if is_mention or (is_link and _is_all(points, start, end, _IN_LINK)):
+            keys[i] = is_mention
+    return keys
+
+
+@inlined
+def _is_all(points: Ints, start: int, end: int, allowed: Flags) -> bool:
+    """But for a last space."""
+    for place in range(start, end - (points[end - 1] == ord(" "))):
+        if points[place] >= len(allowed) or not allowed[points[place]]:
+            return False
+    return True
+
+
+def _terms_of_token(reader: MatchReader, token: str) -> tuple[Item, ...]:
     """A hashtag is a term, and so is each of its words. Of white space and markup, only a line break is one."""
     kind, form = reader.describe(token)
     if kind == _WORD:

@@ -7,7 +7,8 @@ import numpy as np
 
 from emojigraph.numeric.ragged import number
 from emojigraph.text import grammar
-from emojigraph.text.scanner import Scan
+from emojigraph.text.memory import Item, Memory
+from emojigraph.text.pieces import Pieces
 
 _PART = rf"(?:{grammar.WORD}|[0-9]+)"
 _PHRASE = rf"{_PART}(?:[ -]{_PART})+"
@@ -28,20 +29,22 @@ class Joiner:
         words, ids = number(word for own in pieces for word in own[:2])
         self._numbers = {word: place for place, word in enumerate(words, 1)}
         self._openings = np.unique((ids[::2] + 1).astype(np.int64) << 32 | ids[1::2] + 1)
+        self._memory = Memory(lambda pieces: [[piece] for piece in pieces], self._word)
 
-    def __call__(self, found: Scan) -> Scan:
+    def _word(self, piece: str) -> tuple[Item]:
+        return ((None, self._numbers.get(piece.rstrip(" ").lower(), 0), 0),)
+
+    def __call__(self, pieces: Pieces) -> Pieces:
         """With the pieces of each phrase as one. The earliest phrase wins, and then the longest."""
-        pieces, ids, offsets = found
-        words = np.array([self._numbers.get(piece.rstrip(" ").lower(), 0) for piece in pieces], np.int64)[ids]
+        (text, bounds, offsets), found = pieces, self._memory(pieces)
+        words = found.codes.take(found.ids)
         starts = np.flatnonzero(np.isin(words[:-1] << 32 | words[1:], self._openings))
         limits = np.minimum(offsets[offsets.searchsorted(starts, "right")], starts + self._longest)
-        ids, kept, joined, taken = ids.copy(), np.ones(len(ids), bool), dict[str, int](), 0
+        kept, taken = np.ones(len(bounds), bool), 0
         for start, limit in zip(starts.tolist(), limits.tolist(), strict=True):
-            own = [pieces[i] for i in ids[start:limit].tolist()] if start >= taken else []
-            while len(own) > 1 and "".join(own).rstrip(" ").lower() not in self._phrases:
-                own.pop()
-            if len(own) > 1:
-                ids[start], taken = joined.setdefault("".join(own), len(pieces) + len(joined)), start + len(own)
-                kept[start + 1 : taken] = False
+            for end in range(limit, start + 1, -1) if start >= taken else ():
+                if text[bounds[start] : bounds[end]].rstrip(" ").lower() in self._phrases:
+                    kept[start + 1 : end], taken = False, end
+                    break
         places = np.flatnonzero(kept)
-        return Scan([*pieces, *joined], ids[places], places.searchsorted(offsets))
+        return Pieces(text, bounds[places], places.searchsorted(offsets))

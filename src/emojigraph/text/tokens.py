@@ -13,7 +13,7 @@ from emojigraph.errors import InputError
 from emojigraph.execution.allocation import bulk_allocation
 from emojigraph.execution.forks import check_not_forked
 from emojigraph.numeric import Flags, Ints
-from emojigraph.numeric.ragged import gather, lengths_of, regroup, selected
+from emojigraph.numeric.ragged import gather, lengths_of, selected
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.meanings import in_words
 from emojigraph.text.scripts import is_chinese
@@ -158,11 +158,6 @@ class Posts(Sequence[Post]):
     def take(self, rows: Ints) -> "Posts":
         positions, offsets = gather(self.offsets, rows)
         return Posts(self.ids[positions], offsets, self.texts, self.kinds, self.forms, self.lexicon)
-
-    def regrouped(self, rows: Ints, groups: Ints) -> "Posts":
-        """Posts made of these ones: each joins the rows between two offsets of `groups`."""
-        positions, offsets = regroup(self.offsets, rows, groups)
-        return Posts(self.ids.take(positions), offsets, self.texts, self.kinds, self.forms, self.lexicon)
 
     @property
     def emojis(self) -> list[list[str]]:
