@@ -19,15 +19,3 @@ def fast_text(texts, labels):
         file.flush()
         model = fasttext.train_supervised(file.name, epoch=15, lr=0.3, wordNgrams=2, thread=2, verbose=0)
     return lambda new: model.predict(list(map(_spaced, new)))
-
-
-def tf_idf(texts, labels):
-    from sklearn.feature_extraction.text import TfidfVectorizer
-    from sklearn.linear_model import LogisticRegression
-    from sklearn.pipeline import make_pipeline, make_union
-
-    features = make_union(
-        TfidfVectorizer(ngram_range=(1, 2), min_df=2, sublinear_tf=True),
-        TfidfVectorizer(analyzer="char_wb", ngram_range=(1, 4), min_df=2, sublinear_tf=True),
-    )
-    return make_pipeline(features, LogisticRegression(class_weight="balanced", max_iter=200)).fit(texts, labels)

@@ -4,8 +4,11 @@ import pytest
 from hypothesis import given, settings, strategies as st
 
 import emojigraph as eg
+from emojigraph.tables.lexicon_file import as_lexicon
+from emojigraph.text import memory
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
+from emojigraph.text.skimming import Skimmer
 
 PARTS = [
     *"#＃@:;()[]<>&/\\_-.,'’!^*= \n\t3DPpxTC1aé好哈ノ〇ℹ©😀👍🏽🇲🇽\u200d\ufe0f\u20e3\ufeff\ue000\0\U00020000",
@@ -64,6 +67,31 @@ def test_a_post_has_the_same_terms_alone_and_in_a_large_batch():
     together = terms_of(texts, Lexicon())
     for row, text in enumerate(texts):
         assert described(together.part(slice(row, row + 1))) == described(terms_of([text], Lexicon())), text
+
+
+def test_plain_pieces_are_read_as_the_reader_of_odd_ones_reads_them(monkeypatch):
+    def read(lexicon):
+        posts, terms = eg.tokenize(texts, lexicon=lexicon), terms_of(texts, as_lexicon(lexicon))
+        return [post.tokens for post in posts], terms.ids.tolist(), terms.marks.tolist(), terms.names
+
+    chance = random.Random(0)
+    parts = [*"aAb   @_1.\n", "Hi", "OK", "I", "XD", "sooo", "ooO", "@me", "https://t.co/x", "hi.com/a", "é", "#Hi"]
+    texts = ["".join(chance.choices(parts, k=chance.randrange(12))) for _ in range(1500)]
+    skimmed, start = read(["zzz1"]), Skimmer.__init__
+
+    def with_nothing_plain(skimmer, *arguments, **keywords):
+        start(skimmer, *arguments, **keywords)
+        skimmer._is_listed[:] = True
+
+    monkeypatch.setattr(Skimmer, "__init__", with_nothing_plain)
+    assert read(["zzz2"]) == skimmed
+
+
+def test_results_stay_the_same_when_the_memory_of_pieces_fills_up(monkeypatch):
+    texts = [f"l'été {number} 好吃 #tag{number % 7}" for number in range(30)]
+    together = eg.tokenize(texts).strings
+    monkeypatch.setattr(memory, "_MOST_ITEMS", 10)
+    assert [eg.tokenize([text]).strings[0] for text in texts] == together
 
 
 def test_a_lone_surrogate_becomes_the_replacement_character():

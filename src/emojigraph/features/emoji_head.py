@@ -31,12 +31,12 @@ class EmojiHead(Saved):
 
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
-        values = vectors.of_terms(inputs.terms)
-        centred, width = values - values.mean(0), vectors.text.width
-        spread = head_matrix(centred[:, :width], vectors.bridge, vectors)
+        centred = vectors.of_terms(inputs.terms)
+        centred -= (mean := centred.mean(0))
+        spread = head_matrix(centred[:, : vectors.text.width], vectors.bridge, vectors)
         # The fewer the labels, the more the pre-trained vectors must carry beside the n-grams.
         spread *= min(max((_EVEN_ROWS / len(inputs)) ** 0.15, 0.6), 1.6)
-        return cls(values.mean(0)), [centred, spread]
+        return cls(mean), [centred, spread]
 
     def transform(self, inputs: Inputs, vectors: Embeddings) -> Factors:
         values = vectors.of_terms(inputs.terms)

@@ -40,9 +40,9 @@ class NGrams(Saved):
     @classmethod
     def fit(cls, inputs: Inputs, targets: Floats, vectors: Embeddings) -> tuple[Self, Factors]:
         keys, offsets = cls.grams(inputs.terms)
-        distinct, columns = np.unique(keys, return_inverse=True)
+        distinct = np.unique(keys, return_counts=True)[0]  # sorted, and far lighter than asking for the inverse too
         by_row = inputs.terms.present.tocsr().T @ targets if cls.PER_TERM else targets
-        by_class = count_matrix(columns.astype(np.int32), offsets, len(distinct)).T @ by_row
+        by_class = count_matrix(Index(distinct).find(keys), offsets, len(distinct)).T @ by_row
         posts = by_class.sum(1) * (distinct != 0)
         kept = np.sort(np.argsort(-posts, kind="stable")[: min(int((posts > 1.5).sum()), cls.MOST_FEATURES)])
         idf = 1 + np.log((1 + len(inputs)) / (1 + np.minimum(posts[kept], len(inputs))))

@@ -8,7 +8,7 @@ from typing import cast
 
 from emojigraph.errors import InputError
 from emojigraph.storage.files import PathLike
-from emojigraph.tables.formats.decoding import blocks_of, decoded, lines_of, opened
+from emojigraph.tables.formats.decoding import blocks_of, in_utf8, lines_of, opened
 from emojigraph.tables.formats.delimited import rows_of
 from emojigraph.tables.formats.header import Row
 from emojigraph.text import catalogue
@@ -38,10 +38,10 @@ def _entries(source: PathLike | Iterable[str]) -> tuple[Entry, ...]:
         return _from_rows([[entry] for entry in source], "The lexicon")
     name = str(source)
     with opened(source) as file:
-        text = "".join(decoded(blocks_of(file), name, None))
+        text = b"".join(in_utf8(blocks_of(file), name, None)).decode()
     if text and Path(name).suffix.lower() == ".csv":
         first = text.partition("\n")[0]
-        [rows] = rows_of([text], ";" if re.match(r"\w+;", first) else ",", True, name)
+        [rows] = rows_of([text.encode()], ";" if re.match(r"\w+;", first) else ",", True, name)
         return _from_rows(cast(list[Row], rows), name)
     return _from_rows([_cells(line) for line in lines_of(text)], name)
 

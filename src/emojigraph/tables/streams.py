@@ -39,7 +39,7 @@ def _from_file(path: PathLike, options: ReadOptions) -> Iterator[Table]:
 
 def from_lines(file: BufferedIOBase, source: str, encoding: str | None, repair: bool) -> Iterator[Table]:
     """A post a line. With no lines at all, there is one table with no rows."""
-    sheets = detection.from_lines(decoding.decoded(decoding.blocks_of(file), source, encoding), source)
+    sheets = detection.from_lines(decoding.in_utf8(decoding.blocks_of(file), source, encoding), source)
     first, before = next(sheets, None) or Sheet.of(as_series([]).to_frame()), 0
     for sheet in chain(iter([first]), sheets):
         check_rows(sheet.frame.to_series(), sheet.rows, source)

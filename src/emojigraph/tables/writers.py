@@ -90,7 +90,9 @@ def _encode(frames: Iterator[pl.DataFrame], height: int, suffix: str, file: IO[b
     frames = chain([first], frames)
     if suffix == ".parquet":
         try:
-            register_io_source(lambda *_: frames, schema=first.schema).sink_parquet(file, row_group_size=_ROW_GROUP)
+            register_io_source(lambda *_: frames, schema=first.schema).sink_parquet(
+                file, row_group_size=_ROW_GROUP, compression_level=1
+            )
         except pl.exceptions.ComputeError as error:
             raise OSError(str(error).rpartition("IO error: ")[2]) from error
     elif suffix == ".xlsx":

@@ -15,7 +15,7 @@ AnyTexts = TypeVar("AnyTexts", list[str], pl.Series)
 
 MAX_CHARACTERS = 100_000
 
-_FEW_POSTS, _SHORT_POST = 40, 300  # posts; characters
+_FEW_POSTS, _SHORT_POST = 40, 1000  # posts; characters
 _EVERY_CORE = 20_000  # posts
 _ONE_BATCH = 200  # posts
 _SURROGATE = re.compile("[\ud800-\udfff]")

@@ -74,6 +74,8 @@ class MatchReader:
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)
         self.lexicon_emojis = frozenset(text for text, entry in lexicon.entries.items() if entry.is_emoji)
         self._spelled = self.lexicon_emojis | {grammar.LETTER_EMOJI}
+        self.unplain = self.lexicon_emojis | terms
+        """Entries that may look like a plain word, mention or link, and are none."""
         self._named = grammar.named(self.rules)
         self._rule = lru_cache(1 << 16)(self._find_rule)
 

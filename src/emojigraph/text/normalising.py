@@ -2,26 +2,23 @@
 
 import re
 import unicodedata
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache, partial
 from itertools import repeat
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from emojigraph.execution.parallel import mapped
-from emojigraph.numeric import Flags, Ints
-from emojigraph.numeric.compiled import compiled, inlined
 from emojigraph.numeric.ragged import lengths_of, offsets_of
 from emojigraph.text.batches import Texts, as_texts, batches_of
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.matches import MatchReader
 from emojigraph.text.meanings import counted_as
-from emojigraph.text.memory import Item, Memory, keys_of
-from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms
+from emojigraph.text.memory import Item, Memory
+from emojigraph.text.skimming import Skimmer
+from emojigraph.text.terms import CAPITALISED, CAPITALS, ELONGATED, IN_HASHTAG, Terms, hashes_of
 from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.text.tokens import Kind
 
@@ -29,8 +26,6 @@ _ELONGATED = re.compile(r"(.)\1\1(?<!\d)\1*")
 _SIGNS = re.compile(r"\W+")  # left out of a hashtag, since an emoji among them would outlive its removal
 _WORD, _HASHTAG = int(Kind.WORD), int(Kind.HASHTAG)  # compared for every distinct token, where an enum's lookup shows
 _PLACEHOLDERS: dict[int, str] = {Kind.MENTION: "@user", Kind.URL: "http"}
-_PLACEHELD = re.compile(r"@\w+|[Hh].{5}/.+")
-_IN_NAME, _IN_LINK = (np.array([chr(c).isalnum() or chr(c) in signs for c in range(128)]) for signs in ("_", ":/._-"))
 
 
 def terms_of(posts: Sequence[str] | pl.Series, lexicon: Lexicon) -> Terms:
@@ -51,42 +46,20 @@ def normal_word(word: str) -> str:
 
 def _of_batch(lexicon: Lexicon, texts: Texts) -> Terms:
     """Posts are runs of pieces, pieces are runs of tokens, and a token has any number of terms."""
-    ids, marks, offsets, names, codes = _memory_for(lexicon)(tokenizer_for(lexicon).scan(texts))
-    return Terms(ids, marks, offsets, names, codes.astype(np.uint8), (codes >> 8).astype(np.uint32), lexicon)
+    found = _memory_for(lexicon)(tokenizer_for(lexicon).scan(texts))
+    return Terms(found.ids, found.marks, found.offsets, found.names, found.kinds, hashes_of(found.names), lexicon)
 
 
 def _term(name: str, kind: int, marks: int = 0) -> Item:
     """One name can be of two kinds, as `xd` is in `#XDFans`, and is then two terms."""
-    return name, zlib.crc32(name.encode()) << 8 | kind, marks
+    return name, name, kind, marks
 
 
 @lru_cache(4)
 def _memory_for(lexicon: Lexicon) -> Memory:
     tokenizer = tokenizer_for(lexicon)
-    is_listed = any(map(_PLACEHELD.fullmatch, lexicon.entries))
-    return Memory(tokenizer.cut, partial(_terms_of_token, tokenizer.reader), keys_of if is_listed else _term_keys)
-
-
-@compiled(cost=2)
-def _term_keys(points: Ints, bounds: Ints, seed: Any) -> Ints:
-    """Most new pieces are mentions and links, which give the same term whatever they hold. Plain ones share a key."""
-    keys = keys_of(points, bounds, seed)
-    for i in range(len(keys)):
-        start, end = bounds[i], bounds[i + 1]
-        is_mention = points[start] == ord("@") and end - start > 2 and _is_all(points, start + 1, end, _IN_NAME)
-        is_link = end - start > 8 and points[start] == ord("h") and points[start + 6] == ord("/")
-        if is_mention or (is_link and _is_all(points, start, end, _IN_LINK)):
-            keys[i] = is_mention
-    return keys
-
-
-@inlined
-def _is_all(points: Ints, start: int, end: int, allowed: Flags) -> bool:
-    """But for a last space."""
-    for place in range(start, end - (points[end - 1] == ord(" "))):
-        if points[place] >= len(allowed) or not allowed[points[place]]:
-            return False
-    return True
+    reader = tokenizer.reader
+    return Memory(Skimmer(reader.unplain, as_terms=True), tokenizer.cut, partial(_terms_of_token, reader))
 
 
 def _terms_of_token(reader: MatchReader, token: str) -> tuple[Item, ...]:

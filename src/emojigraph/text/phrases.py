@@ -5,9 +5,9 @@ from collections.abc import Iterable
 
 import numpy as np
 
+from emojigraph.numeric.hashing import SEED, keys_of, numbered
 from emojigraph.numeric.ragged import number
 from emojigraph.text import grammar
-from emojigraph.text.memory import Item, Memory
 from emojigraph.text.pieces import Pieces
 
 _PART = rf"(?:{grammar.WORD}|[0-9]+)"
@@ -29,15 +29,13 @@ class Joiner:
         words, ids = number(word for own in pieces for word in own[:2])
         self._numbers = {word: place for place, word in enumerate(words, 1)}
         self._openings = np.unique((ids[::2] + 1).astype(np.int64) << 32 | ids[1::2] + 1)
-        self._memory = Memory(lambda pieces: [[piece] for piece in pieces], self._word)
-
-    def _word(self, piece: str) -> tuple[Item]:
-        return ((None, self._numbers.get(piece.rstrip(" ").lower(), 0), 0),)
 
     def __call__(self, pieces: Pieces) -> Pieces:
         """With the pieces of each phrase as one. The earliest phrase wins, and then the longest."""
-        (text, bounds, offsets), found = pieces, self._memory(pieces)
-        words = found.codes.take(found.ids)
+        text, bounds, offsets = pieces
+        ids, firsts = numbered(keys_of(pieces.points, bounds, SEED))
+        distinct = pieces.between(bounds[firsts], bounds[firsts + 1])
+        words = np.array([self._numbers.get(piece.rstrip(" ").lower(), 0) for piece in distinct], np.int64)[ids]
         starts = np.flatnonzero(np.isin(words[:-1] << 32 | words[1:], self._openings))
         limits = np.minimum(offsets[offsets.searchsorted(starts, "right")], starts + self._longest)
         kept, taken = np.ones(len(bounds), bool), 0

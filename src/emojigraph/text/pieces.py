@@ -25,9 +25,8 @@ class Pieces(NamedTuple):
     def points(self) -> Ints:
         return np.frombuffer(self.text.encode("utf-32-le"), np.uint32)
 
-    def at(self, places: Ints) -> list[str]:
-        spans = map(slice, self.bounds.take(places).tolist(), self.bounds[1:].take(places).tolist())
-        return list(map(self.text.__getitem__, spans))
+    def between(self, starts: Ints, ends: Ints) -> list[str]:
+        return list(map(self.text.__getitem__, map(slice, starts.tolist(), ends.tolist())))
 
 
 def _ends(rows: list[str] | list[list[str]]) -> Ints:

@@ -1,4 +1,4 @@
-"""From a file's bytes to text, a block at a time."""
+"""From a file's bytes to UTF-8, a block at a time."""
 
 import codecs
 import gzip
@@ -9,6 +9,9 @@ from collections.abc import Iterable, Iterator
 from difflib import get_close_matches
 from io import BufferedIOBase, BufferedReader
 from pathlib import Path
+
+import numpy as np
+import polars as pl
 
 from emojigraph.errors import InputError, TooLarge
 from emojigraph.execution.forks import check_not_forked
@@ -85,33 +88,47 @@ def _decoder(block: bytes, source: str, encoding: str | None) -> tuple[codecs.In
         raise InputError(f'There is no encoding "{encoding}". Try utf-8, gb18030 or utf-16.') from None
 
 
-def decoded(blocks: Iterable[bytes], source: str, encoding: str | None) -> Iterator[str]:
-    """The text of each block. The first block that is not plain ASCII settles the encoding."""
+def in_utf8(blocks: Iterable[bytes], source: str, encoding: str | None) -> Iterator[bytes]:
+    """Each block as whole characters. The first block that is not plain ASCII settles the encoding."""
     settled, lines = False, 0
     for block, is_last in marking_last(blocks):
         if not settled:
             decoder, name = _decoder(block, source, encoding)
             settled = bool(encoding) or not block.isascii() or b"\0" in block
         try:
-            text = decoder.decode(block, is_last)
+            is_ready = name.startswith("utf-8") and not decoder.getstate()[0] and _is_utf8(block)
+            text = block if is_ready else decoder.decode(block, is_last).encode()
         except UnicodeError as error:
             line = lines + block.count(b"\n", 0, getattr(error, "start", 0)) + 1
             raise InputError(
                 f"{source} is cut off, damaged, or in more than one encoding: as {name}, it fails at line {line}. "
                 "Name the right one with --encoding."
             ) from None
-        yield text if lines else text.removeprefix("\ufeff")
-        lines += block.count(b"\n")
+        yield text if lines else text.removeprefix(codecs.BOM_UTF8)
+        lines += line_count(block)
 
 
-def whole_lines(texts: Iterable[str], source: str) -> Iterator[str]:
+def _is_utf8(text: bytes) -> bool:
+    """Python takes twenty times as long to tell."""
+    try:
+        return pl.Series([text]).cast(pl.String).len() == 1
+    except pl.exceptions.PolarsError:
+        return False
+
+
+def line_count(text: bytes) -> int:
+    return int(np.count_nonzero(np.frombuffer(text, np.uint8) == ord("\n")))
+
+
+def whole_lines(texts: Iterable[bytes], source: str) -> Iterator[bytes]:
     """The same text, cut only at the ends of lines."""
-    rest = ""
+    rest = b""
     for text, is_last in marking_last(texts):
         text = rest + text
-        end = len(text) if is_last else max(text.rfind("\n"), text.rfind("\r", 0, -1)) + 1
+        end = text.rfind(b"\n") + 1
+        end = len(text) if is_last else max(end, text.rfind(b"\r", end, -1) + 1)
         if len(rest := text[end:]) > _SMALL:
-            raise InputError(f"{source} has a line of over {_SMALL:,} characters. Give one post a line.")
+            raise InputError(f"{source} has a line of over {_SMALL:,} bytes. Give one post a line.")
         if end:
             yield text[:end]
 

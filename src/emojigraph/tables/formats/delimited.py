@@ -11,7 +11,7 @@ import polars as pl
 
 from emojigraph.errors import InputError
 from emojigraph.execution.allocation import bulk_allocation
-from emojigraph.tables.formats.decoding import LINE_END, lines_of
+from emojigraph.tables.formats.decoding import LINE_END, line_count, lines_of
 from emojigraph.tables.formats.header import TOP, Grid, Row, find_header, from_grid, roles_named
 from emojigraph.tables.notes import Notes
 from emojigraph.tables.roles.names import named_for
@@ -52,10 +52,10 @@ def starts_with_header(text: str) -> bool:
     )
 
 
-def from_delimited(texts: Iterator[str], source: str, notes: Notes) -> Iterator[Sheet]:
+def from_delimited(texts: Iterator[bytes], source: str, notes: Notes) -> Iterator[Sheet]:
     """`texts` are blocks of whole lines, and the first tells how the file is laid out."""
     csv.field_size_limit(2**31 - 1)
-    text = next(texts)
+    text = next(texts).decode()
     if declared := _SEPARATOR_LINE.match(text):
         separator, text = declared[1], text[declared.end() :]
     else:
@@ -68,23 +68,23 @@ def from_delimited(texts: Iterator[str], source: str, notes: Notes) -> Iterator[
     if len(top[start]) == 1 or _fit(text, separator)[2] == 1:
         separator = _NO_SEPARATOR
     spaced = any(line.count(f"{separator} ") == len(top[start]) - 1 > 0 for line in lines_of(text[:2000])[:1])
-    rows = rows_of(chain(iter([text]), texts), separator, spaced and has_header, source, len(top[start]))
+    rows = rows_of(chain(iter([text.encode()]), texts), separator, spaced and has_header, source, len(top[start]))
     return from_grid(rows, source, notes)
 
 
-def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, width: int = 0) -> Iterator[Grid]:
+def rows_of(texts: Iterable[bytes], separator: str, spaced: bool, source: str, width: int = 0) -> Iterator[Grid]:
     """The rows of each block. Its last record goes with the next block, since it may run on there."""
-    rest, lines_before, records_before = "", 0, 0
+    rest, lines_before, records_before = b"", 0, 0
     ending: list[Row] = []
     for text, is_last in marking_last(texts):
-        text = rest + (text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text)
+        text = rest + (text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text)
         if width > 1 and not spaced and (regular := _regular(text, separator, width, is_last)):
             cells, rest = regular
-            lines_before += text.count("\n") - rest.count("\n")
+            lines_before += line_count(text) - line_count(rest)
             records_before, ending = records_before + cells.height, [cells.row(-1)]
             yield cells
             continue
-        lines = io.StringIO(text).readlines()
+        lines = io.StringIO(text.decode()).readlines()
         with bulk_allocation():
             rows, starts, stray = _parse(lines, separator, spaced)
         is_open = starts[-1] < len(lines)
@@ -96,30 +96,30 @@ def rows_of(texts: Iterable[str], separator: str, spaced: bool, source: str, wid
             raise InputError(f"{source}: {problem}. The file is cut off, or has a stray quote.")
         if not is_last:
             rows = rows if is_open else rows[:-1]
-            rest = "".join(lines[starts[len(rows)] :])
+            rest = "".join(lines[starts[len(rows)] :]).encode()
             lines_before, records_before = lines_before + starts[len(rows)], records_before + len(rows)
         ending = [*ending, *rows[-2:]][-2:]
-        if is_last and text[-1:] not in "\n" and len(ending[-1]) < min(len(ending[0]), width):
+        if is_last and text[-1:] not in b"\n" and len(ending[-1]) < min(len(ending[0]), width):
             raise InputError(f"{source} is cut off: its last row has {len(ending[-1])} of {width} cells.")
         yield rows
 
 
-def _regular(text: str, separator: str, width: int, is_last: bool) -> tuple[pl.DataFrame, str] | None:
+def _regular(text: bytes, separator: str, width: int, is_last: bool) -> tuple[pl.DataFrame, bytes] | None:
     """The cells of a block in strict CSV, which polars reads ten times as fast, and any record that runs on."""
     if not separator.isascii() or len(text) < _ROWS_TO_JUDGE or width > _WIDEST_PATTERN:
         return None
-    data = (text.rstrip("\n") + "\n" if is_last else text).encode()
+    data = text.rstrip(b"\n") + b"\n" if is_last else text
     between = f"\\x{ord(separator):02x}"
     cell = f'(?:"(?:[^"]|"")*"|[^"\\n{between}]*)'
     records = pl.first().cast(pl.String).str.extract_all(f"^(?:(?:{cell}{between}){{{width - 1}}}{cell}\\n)+")
     size = pl.Series([data]).to_frame().select(records.list.first().str.len_bytes()).item() or 0
-    if not size or len(data) - size > (0 if is_last else _ROWS_TO_JUDGE // 10):
+    if not size or len(data) - size > (0 if is_last else _ROWS_TO_JUDGE // 4):
         return None
     cells = pl.read_csv(data[:size], has_header=False, separator=separator, infer_schema=False)
     # Perhaps two stray quotes, which `_parse` can tell.
     if separator == "\t" and cells.height != data.count(b"\n", 0, size):
         return None
-    return cells.fill_null(""), data[size:].decode()
+    return cells.fill_null(""), data[size:]
 
 
 def _parse(lines: list[str], separator: str, spaced: bool) -> tuple[list[Row], Sequence[int], int]:

@@ -54,8 +54,8 @@ def _sheets(
         return _from_parquet(BytesIO(b"".join(blocks)), source)
     if start.startswith(_WORKBOOKS):
         return from_workbook(b"".join(blocks), source, notes)
-    texts = decoding.decoded(blocks, source, encoding)
-    text = next(texts, "")
+    texts = decoding.in_utf8(blocks, source, encoding)
+    text = (start := next(texts, b"")).decode()
     if not text.strip():
         raise InputError(f"{source} is empty.")
     if suffix in (".parquet", ".xlsx"):
@@ -64,11 +64,11 @@ def _sheets(
         raise InputError(f"{source} starts with a Markdown code fence. Delete the ``` lines.")
     if text[:100].lstrip().lower().startswith(("<!doctype html", "<html")):
         raise InputError(f"{source} is a web page, not an export. The download may have needed a login.")
-    texts = chain(iter([text]), texts)
+    texts = chain(iter([start]), texts)
     if suffix in _JSON or looks_like_json(text):
-        return from_json(texts, source, notes)
+        return from_json(map(bytes.decode, texts), source, notes)
     if suffix not in _DELIMITED and (chat := chat_in(text)):
-        return from_chat(decoding.whole_lines(texts, source), chat, notes)
+        return from_chat(map(bytes.decode, decoding.whole_lines(texts, source)), chat, notes)
     if suffix in _DELIMITED or starts_with_header(text):
         return from_delimited(decoding.whole_lines(texts, source), source, notes)
     return from_lines(texts, source)
@@ -89,8 +89,9 @@ def _numbered(frames: Iterable[pl.DataFrame]) -> Iterator[Sheet]:
         before += frame.height
 
 
-def from_lines(texts: Iterable[str], source: str) -> Iterator[Sheet]:
-    return _numbered(as_series(decoding.lines_of(text)).to_frame() for text in decoding.whole_lines(texts, source))
+def from_lines(texts: Iterable[bytes], source: str) -> Iterator[Sheet]:
+    blocks = (decoding.lines_of(text.decode()) for text in decoding.whole_lines(texts, source))
+    return _numbered(as_series(lines).to_frame() for lines in blocks)
 
 
 def _from_parquet(file: BufferedIOBase, source: str) -> Iterator[Sheet]:

@@ -189,7 +189,7 @@ def _skip_layout_rows(sheet: Sheet, header: Row, is_last: bool, notes: Notes) ->
         if plain(label).rstrip(":") in _TOTALS and not any(re.search(r"[^\W\d]", cell) for cell in rest):
             total = (pl.int_range(pl.len()) == frame.height - 1) & bool(texts)
     # Nearly always, the first column is enough to show that no row is such.
-    may_be_layout = (cells[0] == "") | same[0] | total
+    may_be_layout = pl.nth(0).str.contains(rf'(?i)^[\s\ufeff"]*(?:$|{pl.escape_regex(header[0].strip()[:20])})') | total
     if not frame.select(may_be_layout.any()).item():
         return sheet
     reasons = frame.select(
