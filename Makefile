@@ -9,14 +9,14 @@ SHARED ?= ../shared
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,serve,dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train]"
 	touch $@
 
-.venv/ray-installed: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[ray]"
+.venv/dev-installed: .venv/installed
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,serve,ray,dev]"
 	touch $@
 
-.venv/bench-installed: .venv/ray-installed benchmarks/requirements.txt
+.venv/bench-installed: .venv/dev-installed benchmarks/requirements.txt
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r benchmarks/requirements.txt
 	touch $@
 
@@ -25,7 +25,7 @@ demo: .venv/installed
 	$(BIN)/emojigraph predict out/model "$(NEW)"
 	@echo "Open $(CURDIR)/out/model/report.html in a browser."
 
-test: .venv/ray-installed
+test: .venv/dev-installed
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
@@ -52,6 +52,6 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/encoder_speed.py "$(SHARED)"
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"
 
-models: .venv/installed
+models: .venv/dev-installed
 	$(BIN)/python -m pip install --quiet -c constraints.txt -r recipes/requirements.txt
 	$(BIN)/python recipes/rebuild.py "$(SHARED)" out/weights

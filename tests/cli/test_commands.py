@@ -1,5 +1,7 @@
 import json
+import os
 import sys
+from types import SimpleNamespace
 
 import numpy as np
 import polars as pl
@@ -145,3 +147,18 @@ def test_a_mistake_is_a_line_or_two_and_status_2(run, arguments, message, tmp_pa
 def test_a_missing_extra_is_an_install_hint(run, monkeypatch, tmp_path):
     monkeypatch.setattr(errors, "find_spec", lambda name: None)
     assert 'pip install "emojigraph[train]"' in run("pretrain", SAMPLE, "-o", tmp_path / "vectors").err
+
+
+def test_on_windows_a_pattern_of_files_is_expanded_and_a_post_is_not(run, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setenv("price", "9")
+    for name in ("a[1].txt", "b.txt"):
+        (tmp_path / name).write_text("so good\n", "utf-8")
+    windows = SimpleNamespace(**vars(os) | {"name": "nt"})
+    monkeypatch.setattr("typer.core.os", windows)
+    monkeypatch.setattr("emojigraph.cli.commands.os", windows)
+    assert len(run("tokenize", "*.txt").out.splitlines()) == 2
+    assert len(run("tokenize", "a[1]*").out.splitlines()) == 1
+    for post in ("*", "$price"):
+        parts = json.loads(run("explain", "sentiment-fast", post).out)["contributions"]
+        assert "".join(part["text"] for part in parts) == post

@@ -2,6 +2,7 @@ import json
 import logging
 import random
 import re
+import sys
 
 import numpy as np
 import polars as pl
@@ -14,6 +15,7 @@ from tiny import tiny_backbone
 import emojigraph as eg
 from emojigraph.analysis.metrics import ranking_scores, top
 from emojigraph.encoders.transformer.backbone import load_backbone, token_rows
+from emojigraph.execution import boosting
 from emojigraph.features.distances import distances
 
 LISTS = [["joy"], ["joy", "love"], ["anger", "fear"], ["fear"], ["love", "anger"], ["anger"]] * 15
@@ -92,6 +94,7 @@ def test_each_ranker_learns_from_the_reply_and_loads_as_it_was(ranker, backbone,
     probes = [*threads(6, seed=2), {"text": "", "reply": ""}, {"text": "🫩", "reply": "unseenword"}]
     loaded = eg.load(tmp_path / "model")
     np.testing.assert_array_equal(loaded.probabilities(probes), model.probabilities(probes))
+    assert "lightgbm" not in sys.modules  # beside torch, it would crash on macOS
     assert loaded.predict([]) == [] and loaded.predict(probes[0]).label == probes[0]["categories"][0]
 
 
@@ -110,6 +113,14 @@ def test_lightgbm_learns_what_the_first_stage_cannot_see_and_can_be_tuned(bert, 
         )
     before, after = map(float, re.search(r"first stage ([0-9.]+), with LightGBM ([0-9.]+)", caplog.text).groups())
     assert before < 0.7 < 0.9 < after and "Tried 3 settings" in caplog.text
+
+
+def test_lightgbm_without_openmp_says_what_to_install(monkeypatch, tmp_path):
+    (tmp_path / "lightgbm.py").write_text("raise OSError('Library not loaded: @rpath/libomp.dylib')", "utf-8")
+    monkeypatch.syspath_prepend(tmp_path)
+    monkeypatch.setattr(boosting, "_apart", lambda function: function())
+    with pytest.raises(eg.InputError, match="brew install libomp"):
+        eg.train(threads(60), "categories", backbone="built-in", recipe=QUICK)
 
 
 def test_a_long_post_leaves_room_for_its_reply(bert):

@@ -4,15 +4,20 @@ import re
 import numpy as np
 import polars as pl
 import pytest
-from samples import SAMPLE, coin, noise, topical
+from samples import QUICK, SAMPLE, coin, noise, topical
 from scipy import stats
 from tiny import tiny_backbone
 
 import emojigraph as eg
 from emojigraph.analysis.evaluation import Answers
 from emojigraph.analysis.groups import Groups
+from emojigraph.encoders.inputs import Inputs
+from emojigraph.models.target import Target
+from emojigraph.pretraining.run import pretrain
 from emojigraph.studies import runs
 from emojigraph.studies.results import Measured
+from emojigraph.text.lexicon import Lexicon
+from emojigraph.training.examples import Examples
 
 SIDES = coin(240)
 ONLY_EMOJIS_TELL = pl.DataFrame(
@@ -76,6 +81,26 @@ def test_baselines_run_for_each_backbone_and_take_a_file_of_vectors(tmp_path):
     assert table.group_by("backbone").len()["len"].to_list() == [11, 11]
     assert table.filter(variant="emoji2vec")["score"].min() > 0.8 and table["p_value"].null_count() == 22
     assert (tmp_path / "study/report.html").read_text("utf-8").count('class="map"') >= 16
+
+
+def test_as_published_pretrains_once_and_for_the_papers_steps(tmp_path, monkeypatch):
+    recipes = []
+
+    def briefly(terms, recipe, *others):
+        recipes.append(recipe)
+        return pretrain(terms, QUICK)
+
+    monkeypatch.setattr(runs, "pretrain", briefly)
+    eg.study("ablation", ONLY_EMOJIS_TELL, "side", output=tmp_path, runs=2, as_published=True)
+    assert [(recipe.steps, recipe.seed) for recipe in recipes] == [(15_000, 0)] * 7
+
+
+def test_the_papers_loss_has_hard_bands_and_weights_that_are_the_inverse_counts():
+    target = Target("popularity", "likes", "likes", ("low", "medium", "high"), (10.0, 20.0))
+    likes = pl.Series([9] * 90 + [19] * 9 + [20])
+    examples = Examples.of(Inputs.of(pl.Series(noise(100)), Lexicon()), target, likes)
+    np.testing.assert_allclose(examples.as_in_paper().weighted.sum(0), 100 / 3, rtol=1e-5)
+    assert (examples.as_in_paper().weighted > 0).sum() == 100 < (examples.weighted > 0).sum()
 
 
 def test_an_interrupted_study_goes_on_and_other_data_is_not_served_from_its_cache(tmp_path, monkeypatch):

@@ -65,4 +65,7 @@ def run() -> int | None:
     """Run the command that `sys.argv` names. Returns any exit status."""
     log.addHandler(logging.StreamHandler(sys.stderr))
     log.setLevel(logging.INFO)
-    return app(_as_typed(sys.argv[1:]) if os.name == "posix" else None, prog_name="emojigraph", standalone_mode=False)
+    # Given no arguments, typer would fetch them itself, and on Windows expand a post's `*`, `~` and `$name`.
+    return app(
+        _as_typed(sys.argv[1:]) if os.name == "posix" else sys.argv[1:], prog_name="emojigraph", standalone_mode=False
+    )

@@ -3,6 +3,7 @@
 import os
 import sys
 from collections.abc import Iterator
+from glob import glob
 from io import BufferedIOBase
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, cast
@@ -18,10 +19,24 @@ if TYPE_CHECKING:
 
 _FORMATS = "CSV, TSV, xlsx, JSON, JSON Lines, Parquet or text"
 
-Files = Annotated[list[str], Argument(metavar="FILE...", help=f"Posts, as {_FORMATS}.")]
+
+def _expanded(names: list[str] | None) -> list[str] | None:
+    """Windows' shells pass a pattern such as `*.csv` on as it is."""
+
+    def matches(name: str) -> list[str]:
+        return [name] if os.path.exists(name) else sorted(glob(os.path.expanduser(name).replace("[", "[[]"))) or [name]  # noqa: PTH110, PTH111, PTH207
+
+    return names and [match for name in names for match in matches(name)]
+
+
+Files = Annotated[list[str], Argument(metavar="FILE...", callback=_expanded, help=f"Posts, as {_FORMATS}.")]
 FilesOrInput = Annotated[
     list[str] | None,
-    Argument(metavar="[FILE]...", help=f"Posts, as {_FORMATS}. With none, a post a line on standard input."),
+    Argument(
+        metavar="[FILE]...",
+        callback=_expanded,
+        help=f"Posts, as {_FORMATS}. With none, a post a line on standard input.",
+    ),
 ]
 ModelName = Annotated[str, Argument(metavar="MODEL", help="A folder from train, or a ready model such as sentiment.")]
 VectorsName = Annotated[str, Argument(metavar="VECTORS", help="A folder written by pretrain or train, or base.")]

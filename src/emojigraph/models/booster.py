@@ -1,13 +1,13 @@
 """The GIF paper's second stage: LightGBM over the first stage's scores and vectors, distances and statistics."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.encoders.inputs import Inputs
-from emojigraph.errors import require
+from emojigraph.execution import boosting
 from emojigraph.features.correlation import Correlation
 from emojigraph.features.distances import Distances
 from emojigraph.features.style import Style
@@ -18,12 +18,6 @@ from emojigraph.storage.state import State, pack_strings, unpack_strings
 _PAIRS = 200_000  # of a post and a category, worked out at once
 
 
-def boosted(trees: Any, features: Floats, rounds: int | None = None) -> Floats:
-    """The trees correct the first stage, whose score is feature 0. features: (posts, classes, features)."""
-    added = trees.predict(features.reshape(-1, features.shape[2]), num_iteration=rounds)
-    return features[..., 0] + np.reshape(added, features.shape[:2]).astype(np.float32)
-
-
 @dataclass(frozen=True, eq=False)
 class Booster:
     first: Vote
@@ -32,7 +26,7 @@ class Booster:
     axes: Floats
     """The main axes of the first stage's vectors, since trees make little of hundreds of dense numbers."""
     shares: Floats
-    trees: Any = None
+    trees: str = ""
     inverse_temperature: float = 1.0
 
     IS_HEAVY: ClassVar[bool] = True
@@ -60,25 +54,23 @@ class Booster:
             return np.zeros((0, len(self.shares)), np.float32)
         inputs = self.first.encoded(inputs)
         parts = np.array_split(np.arange(len(inputs)), len(inputs) * len(self.shares) // _PAIRS + 1)
-        scores = [boosted(self.trees, self.features(inputs.take(rows), vectors)) for rows in parts]
+        scores = [boosting.boosted(self.trees, self.features(inputs.take(rows), vectors))[0] for rows in parts]
         return self.inverse_temperature * np.vstack(scores)
 
     def state(self) -> State:
-        arrays = {"trees": pack_strings([self.trees.model_to_string()]), "axes": self.axes, "shares": self.shares}
+        arrays = {"trees": pack_strings([self.trees]), "axes": self.axes, "shares": self.shares}
         state = State({"kind": "booster", "inverse_temperature": self.inverse_temperature}, arrays)
         return state.with_parts(first=self.first, distances=self.distances, keywords=self.keywords)
 
     @classmethod
     def restore(cls, state: State, vectors: Embeddings, device: str | None) -> "Booster":
-        require("boosting")
-        import lightgbm
-
+        boosting.check()
         return cls(
             Vote.restore(state.part("first"), vectors, device),
             Distances.restore(state.part("distances")),
             Correlation.restore(state.part("keywords")),
             state.arrays["axes"],
             state.arrays["shares"],
-            lightgbm.Booster(model_str=unpack_strings(state.arrays["trees"])[0]),
+            unpack_strings(state.arrays["trees"])[0],
             state.settings["inverse_temperature"],
         )

@@ -20,6 +20,7 @@ from emojigraph.numeric.dense import unit
 from emojigraph.text.lexicon import Lexicon
 from emojigraph.text.normalising import terms_of
 from emojigraph.text.terms import Terms
+from emojigraph.text.tokenizer import tokenizer_for
 from emojigraph.training.dataset import Dataset
 
 CLASSIFIERS: dict[str, Callable[[int], Any]] = {
@@ -35,9 +36,9 @@ CLASSIFIERS: dict[str, Callable[[int], Any]] = {
 
 
 def _segmented(texts: pl.Series, lexicon: Lexicon) -> Terms:
-    """Without the emoticon lexicon, no emoji of any kind is seen, nor the word inside a code."""
+    """With the emoticon lexicon, each emoji is read as words. Without it, none is seen, nor the word in a code."""
     if "emoticons" in lexicon.built_in:
-        return terms_of(texts, lexicon)
+        return terms_of([post.render("translate") for post in tokenizer_for(lexicon)(texts)], lexicon)
     return terms_of(texts, replace(lexicon, built_in=("emoticons", *lexicon.built_in))).without_emojis
 
 

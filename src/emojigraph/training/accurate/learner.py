@@ -13,7 +13,7 @@ from emojigraph.encoders.transformer import devices
 from emojigraph.encoders.transformer.backbone import Backbone, identity, load_backbone, located
 from emojigraph.encoders.transformer.emoji_tokens import add_emoji_tokens
 from emojigraph.encoders.tuned import TunedEncoder
-from emojigraph.errors import require
+from emojigraph.execution import boosting
 from emojigraph.features.backbone_head import BackboneHead, Encoded
 from emojigraph.models.booster import Booster
 from emojigraph.models.predictor import Linear
@@ -23,6 +23,7 @@ from emojigraph.numeric.dense import as_saved
 from emojigraph.pretraining.checkpoint import Checkpoint
 from emojigraph.progress import log
 from emojigraph.training.accurate.heads import fit_head
+from emojigraph.training.accurate.trees import fit_booster, with_first_stage
 from emojigraph.training.accurate.tuning import Tuner
 from emojigraph.training.examples import Examples
 from emojigraph.training.fitting import Choice, best_prior, calibrated, cross_validate, intercepts, log_loss
@@ -54,7 +55,7 @@ class AccurateLearner:
     def fit(self, examples: Examples, is_final: bool = False) -> Fitted:
         settings, everything = self._settings, np.arange(len(examples))
         if boosts := examples.target.ranked and settings.ranker in (None, "lightgbm"):
-            require("boosting")
+            boosting.check()
         least, most_rows = (5, _TREE_ROWS) if settings.ranker == "lightgbm" else (10, _DEV_ROWS)
         parts = max(least, len(examples) // most_rows)
         pairs = folds(examples.groups, examples.targets.argmax(1), parts, settings.seed)
@@ -71,8 +72,6 @@ class AccurateLearner:
         self._weights, self._choice = self._weighed(members, train, logged=True)
         self.stages["vote"] = vote = self._vote(members, self._weights, self._choice, train)
         if boosts:
-            from emojigraph.training.accurate.trees import fit_booster
-
             booster, helps = fit_booster(vote, train, self._dev, self._vectors, settings.tune, settings.seed)
             self._booster = booster if helps or settings.ranker else None
             log.info("The ranking ends with %s", "LightGBM" if self._booster else "the vote: LightGBM added too little")
@@ -93,8 +92,6 @@ class AccurateLearner:
         self.checkpoint.remove()
         if not self._booster:
             return Fitted(_trimmed(vote), calibration)
-        from emojigraph.training.accurate.trees import with_first_stage
-
         return Fitted(with_first_stage(self._booster, vote, examples, self._vectors), calibration)
 
     def _tuned(self, train: Examples, dev: Examples) -> Encoder:

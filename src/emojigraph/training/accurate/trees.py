@@ -3,15 +3,15 @@
 from dataclasses import replace
 from typing import Any
 
-import lightgbm
 import numpy as np
 
 from emojigraph.analysis.evaluation import TOP
 from emojigraph.analysis.metrics import ranking_scores, top
 from emojigraph.encoders.embeddings import Embeddings
+from emojigraph.execution.boosting import boosted, grown
 from emojigraph.features.correlation import Correlation
 from emojigraph.features.distances import Distances
-from emojigraph.models.booster import Booster, boosted
+from emojigraph.models.booster import Booster
 from emojigraph.models.vote import Vote
 from emojigraph.numeric import Floats, Ints
 from emojigraph.progress import Progress, log
@@ -80,19 +80,15 @@ def precisions(targets: Floats, scores: Floats) -> Floats:
     return ranking_scores(targets > 0, top(scores, TOP), TOP)[f"map@{TOP}"]
 
 
-def _grow(features: Floats, examples: Examples, trials: int, seed: int) -> tuple[lightgbm.Booster, Floats]:
+def _grow(features: Floats, examples: Examples, trials: int, seed: int) -> tuple[str, Floats]:
     """Trees fitted to all the rows, and each row's scores from trees that did not learn from it.
 
     With `trials`, Optuna searches for their settings, starting from the usual ones.
     """
     pairs, seed = folds(examples.groups, examples.targets.argmax(1), _FOLDS, seed), seed % 2**31
 
-    def train(rows: Ints, settings: dict[str, Any], rounds: int) -> lightgbm.Booster:
-        flat, groups = features[rows].reshape(-1, features.shape[2]), np.full(len(rows), features.shape[1])
-        data = lightgbm.Dataset(
-            flat, (examples.targets[rows] > 0).ravel().astype(int), group=groups, init_score=flat[:, 0]
-        )
-        return lightgbm.train(_FIXED | settings | {"seed": seed}, data, rounds)
+    def train(rows: Ints, settings: dict[str, Any], rounds: int) -> str:
+        return grown(features[rows], examples.targets[rows] > 0, _FIXED | settings | {"seed": seed}, rounds)
 
     tried: list[tuple[float, int, dict[str, Any], Floats]] = []
     progress = Progress("Tuning LightGBM", trials)
@@ -100,8 +96,7 @@ def _grow(features: Floats, examples: Examples, trials: int, seed: int) -> tuple
     def attempt(settings: dict[str, Any]) -> float:
         scores = np.stack([features[..., 0]] * len(_ROUNDS))
         for rows, held in pairs:
-            trees = train(rows, settings, _ROUNDS[-1])
-            scores[:, held] = [boosted(trees, features[held], rounds) for rounds in _ROUNDS]
+            scores[:, held] = boosted(train(rows, settings, _ROUNDS[-1]), features[held], _ROUNDS)
         means = [float(precisions(examples.targets, part).mean()) for part in scores]
         best = int(np.argmax(means))
         tried.append((means[best], _ROUNDS[best], settings, scores[best]))
