@@ -12,6 +12,7 @@ TEST = "--test test.parquet"
 GRAPH = f"{TEST} --corpus corpus.parquet --as-published --runs 5 --reference 'paper recipe'"
 LEXICONS = f"lexicons train.parquet --target label {TEST} --runs 3"
 FEATURES = f"features train.parquet --target label {TEST} --metric macro_f1 --runs 1"
+SMALL_BERT = "distilbert/distilbert-base-uncased"
 STUDIES = {
     "sentiment": (
         "sentiment_en",
@@ -24,10 +25,9 @@ STUDIES = {
     "irony": ("irony_zh", f"{LEXICONS} --metric macro_f1"),
     "weibo": ("sentiment_zh", LEXICONS),
     "emoji_en": ("emoji_en", FEATURES),
-    "emoji_es": ("emoji_es", FEATURES),
     "rankers": (
         "reactions_tweets",
-        f"rankers train.parquet --target categories {TEST} --backbone FacebookAI/roberta-base --metric map@3 --runs 1",
+        f"rankers train.parquet --target categories {TEST} --backbone {SMALL_BERT} --metric map@3 --runs 1",
     ),
 }
 # With the labelled posts, these two take BERT about an hour of one core.

@@ -8,8 +8,8 @@ _EXTRAS = {
     "serve": ("fastapi", "uvicorn"),
     "ray": ("ray", "pyarrow", "pandas"),
     "tagger": ("textblob",),
-    "boosting": ("lightgbm", "gensim", "optuna"),
-    "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm", "gensim"),
+    "boosting": ("lightgbm", "optuna"),
+    "studies": ("torch", "sklearn", "vaderSentiment", "textblob", "lightgbm"),
     "transformers": ("torch", "sklearn", "vaderSentiment", "transformers", "textblob"),
 }
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
-from gensim.models import KeyedVectors
 from samples import QUICK, noise
 
 import emojigraph as eg
 
 
 def test_gensim_loads_the_export(vectors, tmp_path):
+    KeyedVectors = pytest.importorskip("gensim.models").KeyedVectors
     vectors.export(tmp_path / "vectors.txt")
     loaded = KeyedVectors.load_word2vec_format(tmp_path / "vectors.txt")
     assert len(loaded) == len(vectors.emojis) + len(vectors.words)

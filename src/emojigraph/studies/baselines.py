@@ -1,5 +1,7 @@
 """The emoji vectors that the graph's are compared with."""
 
+import gzip
+import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -90,13 +92,24 @@ def _from_file(corpus: Corpus) -> Floats:
 
 
 def read_vectors(file: str) -> dict[str, Floats]:
-    from gensim.models import KeyedVectors
-
+    """word2vec's format: a line of the count and the width, and then each word, a space and its numbers."""
+    path = Path(file).expanduser()
+    data = gzip.decompress(path.read_bytes()) if path.suffix == ".gz" else path.read_bytes()
     try:
-        loaded = KeyedVectors.load_word2vec_format(Path(file).resolve(), binary=".bin" in Path(file).suffixes)
-    except (ValueError, EOFError) as error:
+        header, body = data.split(b"\n", 1)
+        count, width = map(int, header.split())
+        if ".bin" in path.suffixes:
+            records = re.findall(rb"(?s)\n?([^ ]+) (.{%d})" % (4 * width), body)
+            rows = [(word, np.frombuffer(numbers, "<f4")) for word, numbers in records]
+        else:
+            rows = [
+                (cells[0], np.array(cells[1:], np.float32)) for line in body.splitlines() if (cells := line.split())
+            ]
+        if len(rows) != count or any(len(vector) != width for _, vector in rows):
+            raise ValueError
+        return {word.decode(): vector for word, vector in rows}
+    except ValueError as error:
         raise InputError(f"{file} is not in word2vec's format: as text, or as binary if named .bin.") from error
-    return dict(zip(loaded.index_to_key, loaded.vectors, strict=False))
 
 
 _TABLES: dict[str, Callable[[Corpus], Floats]] = {
