@@ -14,6 +14,7 @@ from shared import best_time, parser, print_header, print_row, timed
 from torch_geometric.nn import GINConv
 
 from emojigraph.encoders.transformer import devices
+from emojigraph.pretraining.adam import Adam
 from emojigraph.pretraining.graph import NODE_TYPES
 from emojigraph.pretraining.nodes import FixedNodes
 from emojigraph.pretraining.recipes import RECIPES
@@ -56,7 +57,7 @@ def trainer_for(graph, features, device, peer=None):
         arguments = trainer.nodes.features[roots], trainer.sampler.subgraphs(roots, (5, 5)), trainer.nodes.features
         torch.testing.assert_close(trainer.encoder(*arguments), ours(*arguments), atol=1e-3, rtol=1e-3)
         trainer.key_encoder = copy.deepcopy(trainer.encoder).requires_grad_(False)
-        trainer.optimizer.param_groups[0]["params"] = list(trainer.encoder.parameters())
+        trainer.optimizer = Adam(trainer.encoder.parameters(), trainer.recipe.weight_decay).to(device)
     return trainer
 
 
@@ -64,6 +65,8 @@ def main():
     arguments = parser(__doc__).parse_args()
     texts = pl.read_parquet(arguments.shared / "data/corpus_en.parquet")["text"].sample(60_000, seed=0)
     graph, device = graph_for(terms_of(texts, Lexicon()), RECIPES["paper"]), devices.choose(None)
+    if device.type == "cpu":  # as on the many laptops that have no bf16
+        devices.fast_dtype = lambda device: torch.float32
     features = np.random.default_rng(0).standard_normal((graph.size, 768), np.float32) / 768**0.5
     features = np.pad(features, ((0, 1), (0, 0)))
     peers = {"emojigraph": None, "GINConv": "plain", "GINConv, each layer trimmed to the rows it needs": "trimmed"}

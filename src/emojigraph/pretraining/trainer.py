@@ -11,7 +11,7 @@ from torch.nn import functional as F
 
 from emojigraph.encoders.transformer import devices
 from emojigraph.numeric import Floats, Ints
-from emojigraph.pretraining.checkpoint import moments_of, restore_moments
+from emojigraph.pretraining.adam import Adam
 from emojigraph.pretraining.gin import GIN
 from emojigraph.pretraining.graph import EDGE_TYPES, NODE_TYPES, Edges, Graph
 from emojigraph.pretraining.nodes import FixedNodes
@@ -73,10 +73,8 @@ class Trainer(nn.Module):
             width, dtype = recipe.width or inputs, devices.fast_dtype(device)
             self.queues = nn.ModuleDict({kind: Queue(recipe.queue, width, dtype) for kind in NODE_TYPES})
         self.key_encoder = copy.deepcopy(self.encoder).requires_grad_(False)
+        self.optimizer = Adam(self.encoder.parameters(), recipe.weight_decay)
         self.to(device)
-        self.optimizer = torch.optim.Adam(
-            self.encoder.parameters(), recipe.rate, (0.9, 0.999), 1e-8, recipe.weight_decay, fused=True
-        )
 
     def step(self) -> dict[str, Tensor]:
         """Train one batch of each objective, and return their losses."""
@@ -148,10 +146,8 @@ class Trainer(nn.Module):
         recipe = self.recipe
         warm_up = max(min(recipe.warm_up, self.steps // 2), 1)
         schedule = min((self.done + 1) / warm_up, (self.steps - self.done) / max(self.steps - warm_up, 1))
-        self.optimizer.param_groups[0]["lr"] = recipe.rate * schedule
         nn.utils.clip_grad_norm_(self.encoder.parameters(), 1.0)
-        self.optimizer.step()
-        self.optimizer.zero_grad()
+        self.optimizer.step(recipe.rate * schedule)
         self.nodes.learn(recipe.node_rate * schedule)
         torch._foreach_lerp_(list(self.key_encoder.parameters()), list(self.encoder.parameters()), 1 - recipe.momentum)
         for kind, nodes in starts.items():
@@ -186,10 +182,9 @@ class Trainer(nn.Module):
     def snapshot(self) -> dict[str, Tensor]:
         """All that a resumed run needs to end as an unbroken one would."""
         progress = {"done": torch.tensor(self.done), "random": self.sampler.generator.get_state()}
-        return self.state_dict() | moments_of(self.optimizer) | progress
+        return self.state_dict() | progress
 
     def resume(self, snapshot: dict[str, Tensor]) -> None:
         self.done = int(snapshot["done"])
         self.sampler.generator.set_state(snapshot["random"])
         self.load_state_dict({name: snapshot[name] for name in self.state_dict()})
-        restore_moments(self.optimizer, snapshot)

@@ -30,7 +30,7 @@ def render(table: Table, lexicon: Lexicon, timezone: str | None, by: str | None 
         sections.group_values(table, by)  # a mistyped name should not wait for the encoder
     likely = {role: [name for name in _likely(table, role) if name != by] for role in ("time", "author")}
     for role, names in ((role, names) for role, names in likely.items() if names):
-        log.warning("Found no %s. If it is in one of %s, add --column %s=NAME.", role, ", ".join(names), role)
+        log.warning("Found no %s. If it is in %s, add --column %s=NAME.", role, " or ".join(names), role)
     judged = Judged.of(table, lexicon)
     slicer, posts, used = Slicer(judged), judged.posts, judged.terms.emojis
     overall, timeline = slicer.slice("All posts", np.arange(len(posts))), sections.Timeline.of(judged, slicer)

@@ -9,6 +9,7 @@ import polars as pl
 from emojigraph.errors import InputError
 from emojigraph.execution.forks import check_not_forked
 from emojigraph.execution.parallel import batches
+from emojigraph.numeric import Ints
 
 Texts = list[str] | pl.Series
 AnyTexts = TypeVar("AnyTexts", list[str], pl.Series)
@@ -18,6 +19,7 @@ MAX_CHARACTERS = 100_000
 _FEW_POSTS, _SHORT_POST = 40, 1000  # posts; characters
 _EVERY_CORE = 20_000  # posts
 _ONE_BATCH = 200  # posts
+_BYTES = pl.first().str.len_bytes().fill_null(0)
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
@@ -35,9 +37,13 @@ def as_series(texts: Sequence[str | None]) -> pl.Series:
         return pl.Series("text", [text and mend(text) for text in texts], pl.String)
 
 
+def _sizes(texts: pl.Series) -> Ints:
+    return texts.to_frame().select(_BYTES).to_series().to_numpy()
+
+
 def too_long(texts: pl.Series) -> list[int]:
     """The places of the posts that are over the limit."""
-    if texts.estimated_size() <= MAX_CHARACTERS or not (texts.str.len_bytes() > MAX_CHARACTERS).any():
+    if texts.estimated_size() <= MAX_CHARACTERS or _sizes(texts).max(initial=0) <= MAX_CHARACTERS:
         return []
     return (texts.str.len_chars() > MAX_CHARACTERS).arg_true().to_list()
 
@@ -81,5 +87,6 @@ def batches_of(texts: Texts, most_bytes: int | None = None) -> list[slice]:
     """Stretches of posts that are worked on at once. Limits are checked first, while a post has its own number."""
     if isinstance(texts, list) or (len(texts) < _ONE_BATCH and texts.estimated_size() < MAX_CHARACTERS):
         return [slice(0, len(texts))]
-    check_lengths(texts)
-    return batches(texts.str.len_bytes().fill_null(0).to_numpy(), most_bytes)
+    if (sizes := _sizes(texts)).max(initial=0) > MAX_CHARACTERS:
+        check_lengths(texts)
+    return batches(sizes, most_bytes)
