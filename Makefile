@@ -9,11 +9,11 @@ SHARED ?= ../shared
 
 .venv/installed: pyproject.toml constraints.txt
 	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[train,serve]"
 	touch $@
 
 .venv/dev-installed: .venv/installed
-	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,serve,ray,dev]"
+	$(BIN)/python -m pip install --quiet -c constraints.txt -e ".[transformers,ray,dev]"
 	touch $@
 
 .venv/bench-installed: .venv/dev-installed benchmarks/requirements.txt

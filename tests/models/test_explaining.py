@@ -25,7 +25,7 @@ def test_the_deciding_emoji_gets_the_credit_and_the_prediction_without_it_is_giv
     found = json.loads(run("explain", "sentiment", "the new kitchen😍").out)
     assert max(found["contributions"], key=lambda part: part["contribution"])["text"] == "😍"
     assert found["without_emojis"] == eg.load("sentiment").predict("the new kitchen")
-    other = json.loads(run("explain", "sentiment", "so", "--with", "title=😍", "--label", "negative").out)
+    other = json.loads(run("explain", "sentiment", "so", "--with", "title=😍", "--label", "Negative").out)
     assert other["contributions"][0]["role"] == "title" and other["contributions"][0]["contribution"] < -1
 
 

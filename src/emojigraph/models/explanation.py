@@ -35,7 +35,8 @@ def explain(model: "Model", post: Table, label: str | None) -> Prediction:
         return Prediction(
             result, explained=None, score=0.0, base=0.0, contributions=[], without_emojis=result, **advice
         )
-    if (label := result.label if label is None else label) not in model.classes:
+    label = result.label if label is None else model.target.spelled(label)
+    if label not in model.classes:
         raise InputError(f'The model has no class "{label}". Choose from: {", ".join(model.classes[:50])}.')
     contrast = np.where(np.array(model.classes) == label, 1, -1 / (len(model.classes) - 1))
 

@@ -55,6 +55,10 @@ class Target(Saved):
         what = "a ranking of the categories in" if self.ranked else "a label from"
         return f'{what} "{self.column}": {", ".join(self.classes[:12])}{", …" * (len(self.classes) > 12)}'
 
+    def spelled(self, label: str) -> str:
+        """The class that a label is a spelling of, or else the label."""
+        return next((name for name in self.classes if _fold(name) == _fold(label)), label)
+
     def values_in(self, table: Table, lexicon: Lexicon, name: str | None = None) -> tuple[pl.Series, Ints, list[str]]:
         """The target's values, the rows that have one and a text, and notes on the other rows."""
         # Another table may call a role's column something else.

@@ -60,7 +60,8 @@ def pretrain(
         repr((recipe, where, terms.lexicon)).encode() + fingerprints.tobytes() + start.table.tobytes()
     )
     checkpoint = Checkpoint(destination, name.hexdigest())
-    curves = _train(trainer, checkpoint)
+    with devices.repeatable(where):
+        curves = _train(trainer, checkpoint)
     auc = trainer.link_auc()
     log.info("Held-out link AUC: %s", ", ".join(f"{kind} {area:.3f}" for kind, area in auc.items()) or "too few links")
 

@@ -4,6 +4,8 @@ import copy
 import os
 import sys
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -50,6 +52,20 @@ def fast_dtype(device: torch.device) -> torch.dtype:
 
 def autocast(device: torch.device) -> torch.autocast:
     return torch.autocast(device.type, torch.bfloat16, enabled=fast_dtype(device) == torch.bfloat16)
+
+
+@contextmanager
+def repeatable(device: torch.device) -> Iterator[None]:
+    """On a GPU, several of torch's usual kernels add in no fixed order. Ask for those that keep to one."""
+    asks = device.type == "cuda" and not torch.are_deterministic_algorithms_enabled()
+    if asks:
+        os.environ.setdefault("CUBLAS_WORKSPACE_CONFIG", ":4096:8")
+        torch.use_deterministic_algorithms(True, warn_only=True)
+    try:
+        yield
+    finally:
+        if asks:
+            torch.use_deterministic_algorithms(False)
 
 
 def for_inference(model: Any) -> Any:

@@ -84,7 +84,7 @@ class Tuner(nn.Module):
         device, random = self.model.device, np.random.default_rng([self._seed, number])
         targets = targets + self._smoothing * (targets.mean(1, keepdims=True) - targets)
         parts = -(-len(rows) * max(map(len, rows)) // _PASS_TOKENS)
-        with torch.random.fork_rng([device] if device.type == "cuda" else []):
+        with torch.random.fork_rng([device] if device.type == "cuda" else []), devices.repeatable(device):
             torch.manual_seed(self._seed << 24 | number)  # so that a resumed run drops the same units
             for part in np.array_split(np.arange(len(rows)), parts):
                 (self.head(self._pooled([rows[i] for i in part]), targets[part], random) / _BATCH).backward()
