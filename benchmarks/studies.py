@@ -48,7 +48,7 @@ def main():
         folder = arguments.folder / name
         folder.mkdir(parents=True, exist_ok=True)
         for part, rows in zip(("train", "test"), yardstick(arguments.shared).load(task), strict=True):
-            rows.write_parquet(folder / f"{part}.parquet")
+            rows.gather_every(3 if name == "emoji_en" else 1).write_parquet(folder / f"{part}.parquet")
         if name in CORPORA:
             CORPORA[name](arguments.shared / "data").select("text").write_parquet(folder / "corpus.parquet")
         print(f"\n`{task}`: emojigraph study {command} -o study\n", flush=True)

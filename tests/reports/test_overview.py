@@ -185,3 +185,9 @@ def test_bare_posts_get_a_plain_page(texts):
 def test_a_column_that_makes_no_groups_is_refused(by, told):
     with pytest.raises(eg.InputError, match=told):
         eg.report(pl.DataFrame({"text": ["a"], "brand": ["b"], "blank": [" "]}), by=by)
+
+
+def test_a_group_has_its_share_and_any_change_in_it(posts):
+    page = eg.report(posts, by="subject")
+    groups = page[page.index('id="groups"') : page.index('id="emojis"')]
+    assert f"{(posts['subject'] == 'internet').mean():.0%} of the posts" in groups and "share up from 0%" in groups

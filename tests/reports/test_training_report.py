@@ -1,5 +1,6 @@
 import random
 import re
+from datetime import date, timedelta
 
 import polars as pl
 import pytest
@@ -121,3 +122,23 @@ def test_popularity_is_set_against_themes_words_links_and_hours_within_an_author
     assert not any(text[14:] in model.report for text in posts["text"])
     shuffled = eg.train(posts.with_columns(pl.col("likes").shuffle(0)), "likes", **FAST).report
     assert not drivers(shuffled, "high") | drivers(shuffled, "low")
+
+
+def test_an_accounts_growth_is_not_credited_to_what_it_wrote_at_the_time():
+    chance, days = random.Random(0), range(400)
+    marks = [" 🐣" * (chance.random() < (0.8 if day < 150 else 0.1)) + " 🔥" * (chance.random() < 0.3) for day in days]
+    posts = pl.DataFrame(
+        {
+            "text": [text + mark for text, mark in zip(noise(400), marks, strict=True)],
+            "likes": [chance.randrange(20) + 60 * (day >= 150) + 25 * ("🔥" in marks[day]) for day in days],
+            "time": [date(2023, 1, 1) + timedelta(day) for day in days],
+        }
+    )
+    page, undated = (eg.train(rows, "likes", **FAST).report for rows in (posts, posts.drop("time")))
+    assert "🐣" in drivers(undated, "low") and "🐣" not in drivers(page, "low") and "🔥" in drivers(page, "high")
+    assert "from about the same time" in page and "The median count went from" in page
+    bands = pl.Series(
+        [sum(count >= cut for cut in posts["likes"][:320].quantile([0.5, 0.8])) for count in posts["likes"][320:]]
+    )
+    commonest = int(re.search(r"their commonest answer gets (\d+)%", page)[1])
+    assert commonest == pytest.approx(100 * bands.unique_counts().max() / 80, abs=5)

@@ -41,3 +41,12 @@ def test_an_export_gives_the_same_posts_when_it_is_streamed_or_passed_on_as_a_fr
 
 def test_every_description_has_an_export():
     assert {eg.inspect(path)["source"] for path in EXPORTS} - {None} == {found.name for found in descriptions()}
+
+
+def test_a_discord_export_keeps_emotes_that_have_capitals_or_touch_a_word(tmp_path):
+    texts = ["thanks:zorp:", "lol :KEKW: :PepeHands::5Head:", "key:lock:value at 12:30:45"]
+    rows = [f"1,ana,2024-03-14T20:00:00+00:00,{text},," for text in texts]
+    (tmp_path / "chat.csv").write_text(
+        "\n".join(["AuthorID,Author,Date,Content,Attachments,Reactions", *rows]), "utf-8"
+    )
+    assert eg.emojis(eg.read(tmp_path / "chat.csv")["text"]) == [[":zorp:"], [":KEKW:", ":PepeHands:", ":5Head:"], []]

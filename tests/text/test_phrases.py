@@ -28,3 +28,7 @@ def test_thousands_of_phrases_are_found_in_small_batches_and_in_large_ones(tmp_p
     for count in (3, 300):
         found = eg.tokenize(texts[:count], lexicon=lexicon)
         assert found.strings == posts[:count] and [post.text for post in found] == texts[:count]
+
+
+def test_a_phrase_is_found_with_either_apostrophe():
+    assert eg.tokenize("c’est la vie, c'est la vie", lexicon=["c'est la vie"]).words == ["c’est la vie", "c'est la vie"]

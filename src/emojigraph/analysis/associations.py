@@ -9,11 +9,13 @@ from scipy import sparse, stats
 from emojigraph.analysis.groups import Groups
 from emojigraph.analysis.metrics import Score, membership, ratio, resampled_sums, wilson_interval
 from emojigraph.numeric import Flags, Floats, Ints
+from emojigraph.numeric.ragged import offsets_of
 from emojigraph.text.terms import Terms
 
 _CANDIDATES, _SHOWN = 150, 8
 _LEAST_POSTS, _LEAST_AUTHORS = 5, 3
 _FALSE_DISCOVERIES = 0.05
+_STRETCH, _LEAST_DATED = 20, 200  # posts
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,8 @@ class Associations:
     """What to say if no class has any."""
     well_used: tuple[str, ...] = ()
     """The emojis that enough authors use, in enough posts, to be more than one author's mark."""
+    by_time: bool = False
+    """Whether posts were compared with those of about the same time."""
 
 
 class _Side(NamedTuple):
@@ -70,8 +74,12 @@ def associate(
     if not len(traits):
         return Associations({name: [] for name in classes}, within, "No emoji is used in enough posts to compare.")
     has = has[:, traits]
-    draws, informative = (_within_authors if within else _overall)(has, labels, units)
-    present, absent = _sides(has, labels, units if within else np.zeros_like(units))
+    strata = _by_time(units if within else np.zeros_like(units), groups.times)
+    if within or strata.any():
+        draws, informative = _within_strata(has, labels, strata, units if within else strata)
+    else:
+        draws, informative = _overall(has, labels, units)
+    present, absent = _sides(has, labels, strata)
     p_values = _p_values(draws, present, absent, informative)
     clear = stats.false_discovery_control(p_values.ravel()).reshape(p_values.shape) < _FALSE_DISCOVERIES
     below, above = _newcombe_margins(present, absent)
@@ -89,8 +97,8 @@ def associate(
         for c, name in enumerate(classes)
     }
     well_used = traits[(informative >= _LEAST_AUTHORS) & (counts[traits] >= 2 * _LEAST_POSTS)]
-    why_none = _why_none(labels, units, informative, within)
-    return Associations(by_class, within, why_none, tuple(names[i] for i in well_used))
+    why_none, by_time = _why_none(labels, units, informative, within), bool(strata.max() > units.max() * within)
+    return Associations(by_class, within, why_none, tuple(names[i] for i in well_used), by_time)
 
 
 def _why_none(labels: Floats, units: Ints, informative: Ints, within: bool) -> str:
@@ -106,16 +114,25 @@ def _why_none(labels: Floats, units: Ints, informative: Ints, within: bool) -> s
     return "No emoji is used by enough different people to compare."
 
 
-def _centred(labels: Floats, authors: Ints) -> Floats:
-    """Each row less its author's mean."""
-    return labels - (membership(authors) @ labels / np.bincount(authors)[:, None])[authors]
+def _centred(labels: Floats, strata: Ints) -> Floats:
+    """Each row less its stratum's mean."""
+    return labels - (membership(strata) @ labels / np.bincount(strata)[:, None])[strata]
 
 
-def _within_authors(has: sparse.csr_array, labels: Floats, authors: Ints) -> tuple[Floats, Ints]:
-    """The Mantel-Haenszel risk difference for each resample of the authors, and how many authors inform it."""
-    members, centred = membership(authors), _centred(labels, authors)
-    sizes, uses = members.sum(1)[:, None], (members @ has).toarray()
-    weights, each = uses * (sizes - uses) / sizes, np.arange(len(sizes))
+def _by_time(strata: Ints, times: Floats | None) -> Ints:
+    """Each stratum cut into stretches of posts in a row, since an account's reach and habits change as it grows."""
+    if times is None or np.isfinite(times).sum() < _LEAST_DATED:
+        return strata
+    order, sizes = np.lexsort((times, strata)), np.bincount(strata)
+    places, counts = np.argsort(order) - offsets_of(sizes)[strata], (sizes // _STRETCH).clip(1)
+    return offsets_of(counts)[strata] + places * counts[strata] // sizes[strata]
+
+
+def _within_strata(has: sparse.csr_array, labels: Floats, strata: Ints, units: Ints) -> tuple[Floats, Ints]:
+    """The Mantel-Haenszel risk difference for each resample of the units, and how many units inform it."""
+    members, in_stratum, centred = membership(units), membership(strata), _centred(labels, strata)
+    sizes, uses = in_stratum.sum(1)[:, None], (in_stratum @ has).toarray()
+    weights, each = (members @ in_stratum.T > 0) @ (uses * (sizes - uses) / sizes), np.arange(members.shape[0])
     tops = [resampled_sums(members @ has.multiply(centred[:, [c]]).tocsr(), each) for c in range(labels.shape[1])]
     totals = resampled_sums(weights, each)[..., None]
     return np.where(totals > 0, ratio(np.stack(tops, 2), totals), 0), (weights > 0).sum(0)

@@ -1,6 +1,7 @@
 """Commands that use a trained model."""
 
 import os
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from functools import partial
@@ -227,6 +228,11 @@ def review(
     writers.write(sheet := model.review(table_of(list(map(Path, files)), reading), count, seed), file)
     target = model.target.column
     print(f'Wrote {len(sheet):,} rows. Fill in "{target}" with one of: {", ".join(model.classes)}. Then run:')
-    earlier = f"--from {name}" if model.card or model.settings.get("start") else "YOUR_EARLIER_FILES"
-    earlier += f" --corpus {files[0]}" * ("other" in model.classes and not model.is_from_ready)
-    print(f"  emojigraph train {output} {earlier} --target {target} -o MODEL")
+    earlier = f"--from {_quoted(name)}" if model.card or model.settings.get("start") else "YOUR_EARLIER_FILES"
+    earlier += f" --corpus {_quoted(files[0])}" * ("other" in model.classes and not model.is_from_ready)
+    print(f"  emojigraph train {_quoted(output)} {earlier} --target {_quoted(target)} -o MODEL")
+
+
+def _quoted(word: str) -> str:
+    """Double quotes serve in every shell."""
+    return word if re.fullmatch(r"[\w./\\:~-]+", word) else f'"{word}"'

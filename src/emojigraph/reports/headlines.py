@@ -31,8 +31,8 @@ def of_mood(overall: Slice) -> Iterator[str]:
 def of_themes(themes: list[Theme]) -> Iterator[str]:
     if not themes:
         return
-    largest = [f"“{theme.posts.name}” ({percent(theme.share.value)})" for theme in themes[:_NAMED]]
-    apart = 1 - sum(theme.share.value for theme in themes)
+    largest = [f"“{theme.posts.name}” ({percent(theme.share.overall.value)})" for theme in themes[:_NAMED]]
+    apart = 1 - sum(theme.share.overall.value for theme in themes)
     yield f"People talk most about {listed(largest)}." + f" {percent(apart)} of the posts fit no theme." * (
         apart > _MANY_APART
     )
@@ -61,7 +61,7 @@ def of_time(timeline: Timeline | None, themes: list[Theme]) -> Iterator[str]:
         name, mood = max(moods, key=lambda pair: abs(pair[1].after - pair[1].before))
         figures = f"net sentiment went from {net(mood.before)} to {net(mood.after)}"
         yield f"The mood on “{name}” is different {since} {names[mood.period]} on: {figures}."
-    changes = [(theme.posts.name, theme.change) for theme in themes if theme.change]
+    changes = [(theme.posts.name, theme.share.change) for theme in themes if theme.share.change]
     if rising := [(name, one) for name, one in changes if one.after > one.before]:
         name, change = max(rising, key=lambda pair: pair[1].after - pair[1].before)
         figures = f"{percent(change.after)} of the posts, up from {percent(change.before)}"

@@ -21,7 +21,7 @@ def _likely(table: Table, role: str) -> list[str]:
     spare = [column for column in table.original if column.name not in table.roles.values()]
     spare = [column for column in spare if role != "time" or has_word(column.name, role) or is_dated(column)]
     names = [column.name for column in spare if has_word(column.name, role, *["account"] * (role == "author"))]
-    by_values = (column for column in spare if holds(role, column) and not column.dtype.is_numeric())
+    by_values = (column for column in spare if holds(role, column) and not holds("likes", column))
     return list(dict.fromkeys([*names, *(column.name for column in by_values)]))[:5]
 
 
@@ -35,7 +35,7 @@ def render(table: Table, lexicon: Lexicon, timezone: str | None, by: str | None 
     slicer, posts, used = Slicer(judged), judged.posts, judged.terms.emojis
     overall, timeline = slicer.slice("All posts", np.arange(len(posts))), sections.Timeline.of(judged, slicer)
     themes, emojis = sections.themes_in(judged, slicer, timeline), sections.emojis_in(judged, slicer)
-    comparison = None if by is None else sections.comparison_by(by, judged, slicer)
+    comparison = None if by is None else sections.comparison_by(by, judged, slicer, timeline)
     repeats, emoji_share = sections.repeats_in(judged, slicer), float((np.diff(used.offsets) > 0).mean())
     findings = [
         *headlines.of_mood(overall),

@@ -29,13 +29,18 @@ _LEAST_FOR_TREND = 15  # posts
 _ALWAYS_SHOWN = 6  # emojis or hashtags; further ones need enough posts for a figure
 
 
+class Share(NamedTuple):
+    """Of the judged posts."""
+
+    overall: Estimate
+    trend: list[float | None]
+    """In each of a few even stretches of the time axis."""
+    change: Change | None
+
+
 class Theme(NamedTuple):
     posts: Slice
-    share: Estimate
-    trend: list[float | None]
-    """Its share in each of a few even stretches of the time axis."""
-    change: Change | None
-    """Of its share."""
+    share: Share
     mood: Change | None
     """Of its posts' net sentiment."""
 
@@ -55,6 +60,7 @@ class Comparison(NamedTuple):
     blank: int
     themes: list[list[tuple[str, float]]]
     """For each group: its largest themes, with their shares."""
+    shares: list[Share | None]
 
     @property
     def tests(self) -> int:
@@ -84,21 +90,28 @@ class Timeline:
         return cls(periods, slices, change, earlier.isdisjoint(files.filter(is_later)))
 
 
+def _periods(judged: Judged, timeline: Timeline | None) -> Ints:
+    return timeline.periods.of_posts[judged.rows] if timeline else np.full(len(judged.rows), -1)
+
+
+def _share(members: Flags, judged: Judged, timeline: Timeline | None, tests: int) -> Share:
+    periods, measure = _periods(judged, timeline), Measure(members.astype(float), judged.statements)
+    stretches = periods[periods >= 0] // -(-(periods.max(initial=0) + 1) // _TREND_POINTS)
+    counts = zip(np.bincount(stretches, members[periods >= 0]), np.bincount(stretches), strict=True)
+    trend = [count / size if size >= _LEAST_FOR_TREND else None for count, size in counts]
+    return Share(measure.mean(np.ones(len(periods), bool)), trend, measure.change(periods, tests))
+
+
 def themes_in(judged: Judged, slicer: Slicer, timeline: Timeline | None) -> list[Theme]:
     """The largest first."""
-    periods = timeline.periods.of_posts[judged.rows] if timeline else np.full(len(judged.rows), -1)
-    dated, everyone = periods >= 0, np.ones(len(periods), bool)
-    stretches = periods[dated] // -(-(periods.max(initial=0) + 1) // _TREND_POINTS)
-    sizes, themes = np.bincount(stretches), []
+    themes, tests = [], len(judged.themes.names)
     for i, name in enumerate(judged.themes.names):
-        if not (members := judged.theme_ids == i).any():
-            continue
-        measure, counts = Measure(members.astype(float), judged.statements), np.bincount(stretches, members[dated])
-        trend = [count / size if size >= _LEAST_FOR_TREND else None for count, size in zip(counts, sizes, strict=True)]
-        change = measure.change(periods, len(judged.themes.names))
-        mood = slicer.polarity.change(np.where(members, periods, -1), len(judged.themes.names))
-        themes.append(Theme(slicer.slice(name, judged.rows[members]), measure.mean(everyone), trend, change, mood))
-    return sorted(themes, key=lambda theme: -theme.share.value)
+        if (members := judged.theme_ids == i).any():
+            mood = slicer.polarity.change(np.where(members, _periods(judged, timeline), -1), tests)
+            themes.append(
+                Theme(slicer.slice(name, judged.rows[members]), _share(members, judged, timeline, tests), mood)
+            )
+    return sorted(themes, key=lambda theme: -theme.share.overall.value)
 
 
 def group_values(table: Table, by: str) -> pl.Series:
@@ -116,7 +129,7 @@ def group_values(table: Table, by: str) -> pl.Series:
     return values.to_frame().select(usual).to_series()
 
 
-def comparison_by(by: str, judged: Judged, slicer: Slicer) -> Comparison:
+def comparison_by(by: str, judged: Judged, slicer: Slicer, timeline: Timeline | None) -> Comparison:
     values, names = group_values(judged.posts, by), judged.themes.names
     groups = slicer.by_value(
         values, _MOST_GROUPS, slicer.author_names if judged.posts.role_of(by) == "author" else None
@@ -126,7 +139,8 @@ def comparison_by(by: str, judged: Judged, slicer: Slicer) -> Comparison:
         [(names[i], own[i] / group.judged) for i in np.argsort(-own, kind="stable")[:3] if own[i] > 1]
         for group, own in zip(groups, counts, strict=True)
     ]
-    return Comparison(by, groups, values.drop_nulls().n_unique(), values.null_count(), themes)
+    shares = [_share(group.members, judged, timeline, len(groups)) if group.judged else None for group in groups]
+    return Comparison(by, groups, values.drop_nulls().n_unique(), values.null_count(), themes, shares)
 
 
 def _commonest(terms: Terms, wanted: Flags, most: int) -> dict[str, Ints]:

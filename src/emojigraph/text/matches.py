@@ -27,7 +27,7 @@ _RED_CODE = re.compile(rf"\[(?:.*[{HAN}][RH]|[a-z]{{2,}}R)\]")
 _HAN_CODE = re.compile(
     r"\[(?:[A-Za-z]{0,5}[^ -~]{1,6}|[^ -~]{1,4}[A-Za-z][^ -~]{1,4}|[0-9A-Za-z]*[^ -~][^_]*_[^0-9_][^_]*|tv_.+)\]"
 )
-_CUSTOM_SHORTCODE = re.compile(":_?[a-z][A-Za-z0-9_-]{2,}:")
+_CUSTOM_SHORTCODE = re.compile(":[_0-9]?[A-Za-z][A-Za-z0-9_-]{2,}:")
 _KAOMOJI = re.compile(grammar.KAOMOJI)
 _NAME_PART = regex.compile(rf"[{HAN}]+|\p{{Lu}}{{2,}}(?!\p{{Ll}})|\p{{Lu}}?[^\W\d_\p{{Lu}}{HAN}]+")
 _ASCII_NAME_PART = re.compile("[A-Z]{2,}(?![a-z])|[A-Z]?[a-z]+")  # the same, in a third of the time
@@ -69,6 +69,7 @@ class MatchReader:
             if not (fits(e.text) or HAN_RUN.fullmatch(e.text) or catalogue.is_known(e.text))
         ]
         terms = frozenset(e.text.lower() for e in odd if not e.is_emoji)
+        terms |= {term.replace(*marks) for term in terms for marks in ("'’", "’'")}
         self.phrases = frozenset(filter(is_phrase, terms))
         self._terms = terms - self.phrases
         self.rules = grammar.rules([e.text for e in odd if e.is_emoji], self._terms)

@@ -12,7 +12,7 @@ from emojigraph.encoders.embeddings import short_prints
 from emojigraph.encoders.inputs import Inputs
 from emojigraph.errors import InputError
 from emojigraph.models.target import Target
-from emojigraph.numeric import Flags, Ints
+from emojigraph.numeric import Flags, Floats, Ints
 from emojigraph.tables.picked import picked_note, picked_rows
 from emojigraph.tables.roles.names import COUNT_ROLES, TEXT_ROLES
 from emojigraph.tables.table import Table
@@ -74,6 +74,11 @@ class Dataset:
 
     def answers(self, target: Target, rows: Ints) -> Answers:
         return Answers(*target.truth(self.values.gather(rows)), self.groups.take(rows), target.ranked)
+
+    def dated_groups(self, rows: Ints) -> Groups:
+        """For popularity, with their times."""
+        groups = self.groups.take(rows)
+        return replace(groups, times=_as_numbers(self.times[rows])) if self.target.task == "popularity" else groups
 
     def examples(self, target: Target, rows: Ints) -> Examples:
         return Examples.of(self.inputs.take(rows), target, self.values.gather(rows), self.groups.take(rows))
@@ -174,7 +179,11 @@ def _labelled(
 def _with_times(groups: Groups, table: Table) -> Groups:
     if groups.by_author or "time" not in table.roles:
         return groups
-    return replace(groups, times=table.parsed["time"].cast(pl.Int64).cast(pl.Float64).to_numpy())
+    return replace(groups, times=_as_numbers(table.parsed["time"]))
+
+
+def _as_numbers(times: pl.Series) -> Floats:
+    return times.cast(pl.Int64).cast(pl.Float64).to_numpy()
 
 
 def _hold_out(groups: Groups, strata: Ints, is_fair: Flags, seed: int, source: str) -> tuple[str, Ints, Ints]:

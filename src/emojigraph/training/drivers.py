@@ -49,7 +49,7 @@ class _Posts:
 def drivers_of(data: Dataset) -> dict[str, Associations]:
     """By the kind of trait. Each kind is a family of tests."""
     answers, rows = data.answers(data.target, data.final), data.final
-    posts = _Posts(data.inputs.take(rows), answers.truth, answers.classes, answers.groups, data.times[rows])
+    posts = _Posts(data.inputs.take(rows), answers.truth, answers.classes, data.dated_groups(rows), data.times[rows])
     firsts = np.unique(posts.inputs.terms.fingerprints(), return_index=True)[1]
     posts = posts.take(np.random.default_rng(0).permutation(firsts))
     found = {

@@ -15,7 +15,7 @@ from emojigraph.training.drivers import drivers_of
 from emojigraph.training.examples import Examples
 from emojigraph.training.learner import LinearLearner
 
-_RARE_CLASS = 5
+_RARE_CLASS, _DRIFT = 5, 2.5
 
 
 @dataclass(frozen=True)
@@ -78,10 +78,11 @@ def examine(data: Dataset, scores: dict[str, Floats], examples: Examples) -> Fin
     """`scores` are those of the held-out rows, by the names of `Findings.comparisons`, with the "model"'s own."""
     everything = data.answers(data.target, data.final)
     terms = data.inputs.terms.take(data.final)
-    associations = associate_emojis(terms, everything.truth, everything.classes, everything.groups)
+    associations = associate_emojis(terms, everything.truth, everything.classes, data.dated_groups(data.final))
     drivers = drivers_of(data) if data.target.task == "popularity" else {}
     notes = [
         *data.notes,
+        *_drift_notes(data),
         *([] if "start" in scores or not scores else _class_notes(data.target, everything.truth.sum(0))),
     ]
     if not scores:
@@ -100,6 +101,20 @@ def examine(data: Dataset, scores: dict[str, Floats], examples: Examples) -> Fin
         notes.append(f"Only held-out rows have {', '.join(unlearned[:8])}, so the scored model could not learn that.")
     comparisons = {name: compared(name) for name in scores if name != "model"}
     return Findings(data, held_out, comparisons, associations, drivers, [*notes, *held_out.notes])
+
+
+def _drift_notes(data: Dataset) -> list[str]:
+    """One account's counts may rise or fall as a whole."""
+    if data.split != "time":
+        return []
+    counts = data.values.to_numpy()[data.times.arg_sort(nulls_last=True)[: data.times.count()]]
+    first, *_, last = (float(np.median(part)) for part in np.array_split(counts, 4))
+    if max(first, last) + 1 < _DRIFT * (min(first, last) + 1):
+        return []
+    return [
+        f"The median count went from {first:,.0f} in the earliest quarter of the posts to {last:,.0f} in the latest, "
+        "so the model partly tells old posts from new. To compare drafts, train on the recent posts alone."
+    ]
 
 
 def _class_notes(target: Target, counts: Ints) -> list[str]:

@@ -14,6 +14,7 @@ from emojigraph.features.columns import kind_of
 from emojigraph.models.model import Model
 from emojigraph.models.reader import Reader
 from emojigraph.models.vocabulary import Vocabulary
+from emojigraph.models.vote import Vote
 from emojigraph.pretraining.run import pretrain
 from emojigraph.progress import log
 from emojigraph.tables.roles.names import TEXT_ROLES
@@ -62,7 +63,8 @@ def train(
         examples = data.examples(examples.target if keeps_bands else data.target, data.final)
         fitted = learner.refit(examples, data.train)
     record = settings.to_dict() | {"chosen": asdict(linear.choose(examples))}
-    model = Model(examples.target, _reader(settings, examples), vectors, *fitted, findings.advisable_emojis)
+    reader = _reader(settings, examples, data.for_graph if corpus and isinstance(fitted.predictor, Vote) else None)
+    model = Model(examples.target, reader, vectors, *fitted, findings.advisable_emojis)
     return replace(model, held_out=findings.held_out, settings=record, labelled=data.prints), findings
 
 
@@ -133,8 +135,9 @@ def _learner(settings: Settings, linear: LinearLearner, examples: Examples, dest
     return AccurateLearner(settings, linear.vectors, linear.choose(examples), destination)
 
 
-def _reader(settings: Settings, examples: Examples) -> Reader:
+def _reader(settings: Settings, examples: Examples, corpus: Terms | None) -> Reader:
+    """An encoder carries a few examples over to the rest of the `corpus`, whatever its words."""
     inputs = examples.inputs
     kinds = {} if inputs.columns is None else {column.name: kind_of(column) for column in inputs.columns}
-    vocabulary = Vocabulary.of(inputs.terms)
+    vocabulary = Vocabulary.of(inputs.terms if corpus is None else corpus)
     return Reader(settings.parts, inputs.emojis_hidden, kinds, settings.roles, settings.timezone, vocabulary)

@@ -45,6 +45,8 @@ class Layout:
             return cells
         if self.description and self.description.escaped_newlines:
             cells = cells.str.replace_all(r"\n", "\n", literal=True)
+        if role == "text" and self.description and self.description.touching_emotes:
+            cells = cells.str.replace_all(r"([0-9A-Za-z])(:[A-Za-z_][0-9A-Za-z_]{2,}:)(?-u:\B)", "$1 $2")
         missing = "|".join(filter(None, [_DELETED, self.description.missing if self.description else ""]))
         is_missing = cells.str.contains(f"^(?:{missing})$").fill_null(False)
         return cells.set(is_missing, None) if is_missing.any() else cells

@@ -35,6 +35,8 @@ class Description:
     rich_text: bool = False
     """Whether a text may be a list of strings and of objects that have a `text`."""
     escaped_newlines: bool = False
+    touching_emotes: bool = False
+    """Whether `:name:` is an emote even right after a word. A space is then put between them."""
     line: str = ""
     """For a chat saved as text: a pattern for a message and its first line, with the groups time, author and text."""
 
