@@ -1,5 +1,7 @@
 import csv
 import re
+import subprocess
+import sys
 
 import numpy as np
 import polars as pl
@@ -182,3 +184,8 @@ def test_a_users_own_results_are_not_overwritten(tmp_path):
     with pytest.raises(eg.InputError, match="exists"):
         eg.study("ablation", topical(40), "topic", output=tmp_path)
     assert (tmp_path / "results.csv").read_text() == "mine"
+
+
+def test_the_studies_load_without_the_transformers_extra():
+    code = "import sys; sys.modules.update(transformers=None, tokenizers=None); import emojigraph.reports.study"
+    subprocess.run([sys.executable, "-c", code], check=True)

@@ -4,7 +4,6 @@ from typing import Any
 
 import numpy as np
 import torch
-from tokenizers import AddedToken
 
 from emojigraph.encoders.embeddings import Embeddings
 from emojigraph.numeric import Floats
@@ -38,6 +37,8 @@ def add_emoji_tokens(tokenizer: Any, model: Any, vectors: Embeddings) -> list[st
     A ridge regression takes the graph's space into the model's, fitted on the words that both know. A new embedding
     is the emoji's vector so mapped, plus the embeddings of its name, at the usual length.
     """
+    from tokenizers import AddedToken  # the studies import this module, and need not have that package
+
     table = model.get_input_embeddings().weight.detach().float().cpu().numpy()[: len(tokenizer)]
     vocabulary = tokenizer.get_vocab()
     tokens = [text for text in _spellings(vectors) if text not in vocabulary]
