@@ -12,7 +12,7 @@ TEST = "--test test.parquet"
 GRAPH = f"{TEST} --corpus corpus.parquet --as-published --runs 5 --reference 'paper recipe'"
 LEXICONS = f"lexicons train.parquet --target label {TEST} --runs 3"
 FEATURES = f"features train.parquet --target label {TEST} --metric macro_f1 --runs 1"
-SMALL_BERT = "distilbert/distilbert-base-uncased"
+SMALL_BERT = "sentence-transformers/all-MiniLM-L6-v2"
 STUDIES = {
     "sentiment": (
         "sentiment_en",

@@ -5,7 +5,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
@@ -32,21 +32,25 @@ from emojigraph.training.learner import LinearLearner
 from emojigraph.training.settings import BUILT_IN, Settings
 from emojigraph.training.standard import StandardLearner
 
-Result = TypeVar("Result")
+Known = dict[Hashable, Any]
+
+
+def _once(known: Known, key: Hashable, make: Callable[[], Any]) -> Any:
+    if key not in known:
+        known[key] = make()
+    return known[key]
 
 
 class Run:
     """It remembers what variants share, such as vectors and a fine-tuned transformer's scores."""
 
-    def __init__(self, settings: Settings, options: Options, folder: Path, pretraining_seed: int) -> None:
+    def __init__(
+        self, settings: Settings, options: Options, folder: Path, pretraining_seed: int, shared: Known
+    ) -> None:
+        """`shared` is for what no seed changes, and passes from run to run."""
         self._settings, self._options, self._folder = settings, options, folder
         self._pretraining_seed = pretraining_seed
-        self._known: dict[Hashable, Any] = {}
-
-    def _once(self, key: Hashable, make: Callable[[], Result]) -> Result:
-        if key not in self._known:
-            self._known[key] = make()
-        return self._known[key]
+        self._once, self._once_for_all = partial(_once, {}), partial(_once, shared)
 
     def scores(self, data: Dataset, variant: Variant, labels: int | None) -> Floats:
         """(held-out rows, classes)."""
@@ -112,7 +116,7 @@ class Run:
         """`h_t`. A transformer reads the same text as for the graph's post nodes, so its cache serves both."""
         if backbone == BUILT_IN:
             return vectors.text.encode(terms)
-        model = self._once(backbone, lambda: Backbone(backbone, devices.choose(self._settings.device)))
+        model = self._once_for_all(backbone, lambda: Backbone(backbone, devices.choose(self._settings.device)))
         return model.encode(terms.without_emojis.joined())
 
     def _shown(self, data: Dataset, variant: Variant, rows: Ints) -> Inputs:
@@ -121,7 +125,9 @@ class Run:
             make = partial(self._encode, variant.backbone, data.inputs.terms, self.vectors(data, variant))
             inputs = replace(
                 inputs,
-                encoded=(make() if variant.backbone == BUILT_IN else self._once((data, variant.backbone), make))[rows],
+                encoded=(
+                    make() if variant.backbone == BUILT_IN else self._once_for_all((data, variant.backbone), make)
+                )[rows],
             )
         return inputs.without_emojis() if variant.hide_emojis else inputs
 
@@ -129,7 +135,7 @@ class Run:
         features = LinearLearner(
             vectors, self._blocks(preset_blocks("standard", data.target.task)), self._settings.seed
         )
-        meanings = {} if data.target.task == "emoji" else self._once(data, partial(meanings_in, data.for_graph))
+        meanings = {} if data.target.task == "emoji" else self._once_for_all(data, partial(meanings_in, data.for_graph))
         return (
             StandardLearner(features, shipped_encoder().reading(meanings)).fit(examples).predictor.scores(held, vectors)
         )

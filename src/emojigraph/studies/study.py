@@ -17,7 +17,7 @@ from emojigraph.numeric import Floats
 from emojigraph.progress import Progress, log
 from emojigraph.storage.files import atomic, digest
 from emojigraph.studies.results import Measured, metric_for
-from emojigraph.studies.runs import Run
+from emojigraph.studies.runs import Known, Run
 from emojigraph.studies.variants import Options, Variant, variants_of
 from emojigraph.training.dataset import Dataset
 from emojigraph.training.settings import Settings
@@ -48,10 +48,13 @@ def run_study(sets: list[Dataset], settings: Settings, options: Options, folder:
     digests = {data: _digest(data, settings, options) for data in sets}
     found: dict[tuple[Dataset, int | None, Variant], list[Floats]] = {cell: [] for cell in cells}
     emojis, maps = sets[0].inputs.terms.commonest_emojis(_MAP_EMOJIS), {}
+    shared: Known = {}
     progress = Progress(f"Study {options.study}", options.runs * len(cells))
     for number in range(options.runs):
         seed = (settings.seed + number) % 2**32
-        run = Run(replace(settings, seed=seed), options, folder, settings.seed if options.as_published else seed)
+        run = Run(
+            replace(settings, seed=seed), options, folder, settings.seed if options.as_published else seed, shared
+        )
         for done, (data, labels, variant) in enumerate(cells, number * len(cells) + 1):
             key = (digests[data], replace(variant, reference=""), seed)
             found[data, labels, variant].append(
