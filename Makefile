@@ -47,7 +47,6 @@ bench: .venv/bench-installed
 	$(BIN)/python benchmarks/vectors.py "$(SHARED)"
 	$(BIN)/python benchmarks/recipe.py "$(SHARED)"
 	$(BIN)/python benchmarks/pretraining.py "$(SHARED)"
-	$(BIN)/python benchmarks/tokenizing.py "$(SHARED)"
 	$(BIN)/python benchmarks/ready.py "$(SHARED)"
 	$(BIN)/python benchmarks/encoder_speed.py "$(SHARED)"
 	$(BIN)/python benchmarks/serving.py "$(SHARED)"

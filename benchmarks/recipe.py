@@ -40,7 +40,7 @@ def main():
         "Starting vectors, untrained": replace(scratch, steps=0),
         "Contrastive objectives only": replace(scratch, objectives=NODE_TYPES),
         "Link objectives only": replace(scratch, objectives=EDGE_TYPES),
-        "All six": scratch,
+        "All six": replace(scratch, objectives=NODE_TYPES + EDGE_TYPES),
     }
     print_header("Vectors", "Link AUC", *(f"`{task}`, {n} labels" for task in tasks for n in (100, "all")))
     for name, recipe in variants.items():
