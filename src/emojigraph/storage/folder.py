@@ -155,11 +155,12 @@ def load(name: PathLike) -> State:
         raise InputError(f"{name} has format {found}, and this release reads up to {FORMAT}. Upgrade emojigraph.")
     if manifest.get("checksum") != _seal(manifest):
         raise InputError(f"{folder / MANIFEST} was edited or damaged. Restore it from a copy, or train again.")
-    path = folder / manifest["weights"]
+    path, written = folder / manifest["weights"], (folder / MANIFEST).stat().st_mtime_ns
     with suppress(FileNotFoundError):
         if digest(path)[:16] in path.name:
             state = State(manifest, safetensors.numpy.load_file(path))
             return reduce(lambda older, version: _UPGRADES[version](older), range(found, FORMAT), state)
-    if _manifest(folder) != manifest:  # it was saved over while we read
+    # It may have been saved over while we read, even twice and back to the same model.
+    if _manifest(folder) != manifest or (folder / MANIFEST).stat().st_mtime_ns != written:
         return load(name)
     raise InputError(f"{path} is missing, cut short or changed. Restore it from a copy, or train again.")
